@@ -1,8 +1,10 @@
 from . import align as align
 from . import decoder as decoder
+from . import ghkm as ghkm
 from . import grammar as grammar
 from . import hypergraph as hypergraph
 from . import lm as lm
 from . import scoring as scoring
 from . import semparse as semparse
+from . import syntax as syntax
 from . import text as text

@@ -53,6 +53,10 @@ class Model:
         spellings = {word: commonest_spelling(word, corpora) for word in in_capitals.split()}
         return " ".join(spellings.get(word, word) for word in tokenised.split())
 
+    def readable(self, source: str, translation: str) -> str:
+        """The decoder's translation of a raw sentence, as `translate` would give it."""
+        return translation
+
     @overload
     def translate(self, text: str, *, threads: int | None = None) -> str: ...  # type: ignore[overload-overlap]
     @overload

@@ -2,12 +2,14 @@
 
 mod align;
 mod decoder;
+mod ghkm;
 mod grammar;
 mod hypergraph;
 mod lm;
 mod runtime;
 mod scoring;
 mod semparse;
+mod syntax;
 mod text;
 
 use pyo3::prelude::*;
@@ -16,7 +18,7 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use crate::{
-        align::align, decoder::decoder, grammar::grammar, hypergraph::hypergraph, lm::lm,
-        scoring::scoring, semparse::semparse, text::text,
+        align::align, decoder::decoder, ghkm::ghkm, grammar::grammar, hypergraph::hypergraph,
+        lm::lm, scoring::scoring, semparse::semparse, syntax::syntax, text::text,
     };
 }

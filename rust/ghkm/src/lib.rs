@@ -1,0 +1,1 @@
+//! Translation rules from aligned trees and strings.
