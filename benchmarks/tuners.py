@@ -10,7 +10,7 @@ import click
 
 import groundmt as gmt
 from groundmt.data import sets
-from groundmt.learning.tuning.models import OPTIMIZERS
+from groundmt.learning.tuning.weights import OPTIMIZERS
 
 
 @click.command()

@@ -6,7 +6,9 @@ import click
 from groundmt.cli import options
 from groundmt.data.parallel import read_in_step
 from groundmt.learning.feedback import Example
-from groundmt.learning.tuning.models import ITERATIONS, LIST_LENGTH, METRICS, OPTIMIZERS, tune
+from groundmt.learning.tuning.judges import METRICS
+from groundmt.learning.tuning.models import LIST_LENGTH, tune
+from groundmt.learning.tuning.weights import ITERATIONS, OPTIMIZERS
 from groundmt.translation.model import MODEL_FOLDER, load
 
 
