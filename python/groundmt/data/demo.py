@@ -8,11 +8,10 @@ from pathlib import Path
 
 from groundmt.data.files import read_lines, read_text
 from groundmt.data.parallel import ParallelText
-from groundmt.data.questions import QuestionSet
+from groundmt.data.questions import QuestionSet, deal_folds
 
 _FOLDER = Path(__file__).with_name("demo_world")
 _TEST_EVERY = 3
-_FOLDS = 10
 
 
 def load_demo() -> QuestionSet:
@@ -27,7 +26,7 @@ def load_demo() -> QuestionSet:
         queries=queries,
         train_ids=train_ids,
         test_ids=test_ids,
-        folds=[train_ids[fold::_FOLDS] for fold in range(_FOLDS)],
+        folds=deal_folds(train_ids),
         entities=[
             (name, term.replace("*", name)) for term in names for name in names[term].split()
         ],

@@ -5,11 +5,11 @@ import re
 import zipfile
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
-from html import unescape
 from pathlib import Path
 
 from groundmt.data import sets
 from groundmt.data.files import read_text
+from groundmt.data.free917 import load_free917, undo_escapes
 from groundmt.data.geoquery import geoquery_questions
 from groundmt.data.parallel import ParallelText, read_parallel
 from groundmt.data.tokenizer import Tokenizer
@@ -78,7 +78,9 @@ def _read_test_set(stem: str, folder: Path) -> Pairs:
 
 def _read_opennmt(folder: Path) -> Pairs:
     pairs = read_parallel(folder / "tgt-train.txt", folder / "src-train.txt")
-    return _unescape(pair for pair in pairs if not _WRONG_ENCODING.search("".join(pair)))
+    for german, english in pairs:
+        if not _WRONG_ENCODING.search(german + english):
+            yield undo_escapes(german), undo_escapes(english)
 
 
 def _read_mintaka(folder: Path) -> Pairs:
@@ -100,16 +102,8 @@ def _read_xquad(folder: Path) -> Pairs:
 
 
 def _read_free917(_: Path) -> Pairs:
-    folder = sets.get("free917")
-    for stem in ("free917v2.dev.tok", "free917v2.test.tok"):
-        yield from _unescape(read_parallel(folder / f"{stem}.de", folder / f"{stem}.en"))
-
-
-def _unescape(pairs: Pairs) -> Pairs:
-    """Undo the XML escapes of Moses's tokenizer, which sometimes also splits `'s`."""
-    for pair in pairs:
-        german, english = (unescape(line.replace("&apos; s ", "'s ")) for line in pair)
-        yield german, english
+    questions = load_free917()
+    return zip(questions.sources, questions.references, strict=True)
 
 
 _READERS: dict[str, Callable[[Path], Pairs]] = {
