@@ -1,0 +1,1 @@
+"""Trees, a PCFG parser and pre-ordering."""
