@@ -13,6 +13,7 @@ from groundmt.errors import naming
 from groundmt.translation.decoder import Decoder, SearchSettings, best_texts
 from groundmt.translation.grammar import Grammar
 from groundmt.translation.language_model import LanguageModel
+from groundmt.translation.search_settings import SEARCHES
 from groundmt.translation.segments import Segment, is_segment, read_segment
 from groundmt.translation.weights import Weights
 
@@ -33,6 +34,21 @@ logger = logging.getLogger(__name__)
 )
 @click.option("--weights", type=options.input_file, required=True, help="`name value` lines.")
 @click.option(
+    "--search",
+    type=click.Choice(SEARCHES),
+    default=_DEFAULTS.search,
+    help="`stacks` is phrase-based; `tree` takes source trees.",
+)
+@click.option(
+    "--reordering-limit", type=int, default=_DEFAULTS.reordering_limit, help="0: monotone."
+)
+@click.option(
+    "--table-limit",
+    type=click.IntRange(min=0),
+    default=_DEFAULTS.table_limit,
+    help="Translations of a phrase, for `stacks`. 0: all.",
+)
+@click.option(
     "--pop-limit", type=click.IntRange(min=0), default=_DEFAULTS.pop_limit, help="0: none."
 )
 @click.option("--max-span", type=int, default=_DEFAULTS.max_span, help="Words a rule may cover.")
@@ -40,6 +56,7 @@ logger = logging.getLogger(__name__)
 @click.option("--glue/--no-glue", default=True, help="Add S → X and S → S X.")
 @click.option("--pass-through/--no-pass-through", default=True, help="Let any word be copied.")
 @click.option("--word-penalty/--no-word-penalty", default=True, help="Add the WordPenalty feature.")
+@click.option("--phrase-penalty", is_flag=True, help="Add the PhrasePenalty feature.")
 @click.option("--sparse-features", is_flag=True, help="List them even if none has a weight.")
 @click.option("--seg", is_flag=True, help='Read `<seg grammar="FILE" id="N"> words </seg>` lines.')
 @options.kbest
@@ -49,6 +66,7 @@ def command(
     lm: tuple[Path, ...],
     weights: Path,
     pop_limit: int,
+    table_limit: int,
     seg: bool,
     kbest: int | None,
     threads: int | None,
@@ -60,7 +78,9 @@ def command(
     """
     if not grammar and not seg:
         raise click.UsageError("give --grammar, or --seg for input that names its own grammars")
-    settings = SearchSettings(pop_limit=pop_limit or None, **search)
+    settings = SearchSettings(
+        pop_limit=pop_limit or None, table_limit=table_limit or None, **search
+    )
     if not (feature_weights := Weights.load(weights)):
         logger.warning("%s holds no weights, so every translation scores 0", weights)
     language_models = [LanguageModel.load(path, threads=threads) for path in lm]

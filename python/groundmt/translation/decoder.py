@@ -1,19 +1,20 @@
-"""The chart decoder, for tokenised text."""
+"""The decoder, for tokenised text."""
 
 import copy
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self, overload
+from dataclasses import replace
+from typing import Any, Self, overload
 
 from groundmt import _native
-from groundmt.errors import InputError
 from groundmt.translation.extraction import Extractor
 from groundmt.translation.fallbacks import Fallbacks
 from groundmt.translation.forest import Forest
 from groundmt.translation.grammar import Grammar
 from groundmt.translation.kbest import KBest, checked_k
 from groundmt.translation.language_model import LanguageModel
+from groundmt.translation.rule_features import RuleFeature, RuleFunction
+from groundmt.translation.search_settings import SearchSettings as SearchSettings
 from groundmt.translation.weights import Weights
 
 MAX_WORDS = _native.decoder.MAX_WORDS
@@ -22,37 +23,12 @@ is_sparse_feature = _native.decoder.is_sparse_feature
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, kw_only=True)
-class SearchSettings:
-    pop_limit: int | None = 200
-    """The most hypotheses that cube pruning keeps for a label over a span; None for all."""
-    max_span: int = 15
-    """The most words that a rule may cover. Glue rules are exempt."""
-    goal: str = "S"
-    """The label of a whole sentence."""
-    glue: bool = True
-    """Add S → X and S → S X."""
-    pass_through: bool = True
-    """Add a rule that copies each word."""
-    drop_words: bool = False
-    """Add a rule that translates each word as nothing."""
-    fallbacks: bool = False
-    """Give rare words the translations of known words that they resemble or consist of."""
-    word_penalty: bool = True
-    sparse_features: bool = False
-    """List sparse features even if none has a weight. Those with a weight always count."""
-
-    def __post_init__(self) -> None:
-        for name, value in ("pop_limit", self.pop_limit), ("max_span", self.max_span):
-            if value is not None and not 1 <= value < 2**31:
-                raise InputError(f"{name} must be from 1 to {2**31 - 1}, not {value}")
-
-
 class Decoder:
     """Searches for the translations that score best under rules, language models and weights.
 
     In a list, language models have the features `LanguageModel`, `LanguageModel2` and so on; a
     mapping names them. Each has a second feature, with `_OOV` added, that counts unknown words.
+    `rule_features` maps the names of further features to functions of a `Rule`.
     """
 
     def __init__(
@@ -61,15 +37,22 @@ class Decoder:
         language_models: LanguageModel | Iterable[LanguageModel] | Mapping[str, LanguageModel] = (),
         weights: Mapping[str, float] | None = None,
         settings: SearchSettings | None = None,
+        *,
+        rule_features: Mapping[str, RuleFunction | RuleFeature] | None = None,
     ) -> None:
         self.rules = [rules] if isinstance(rules, Grammar | Extractor) else list(rules)
         self.language_models = _by_feature_name(language_models)
         self.weights = Weights(weights)
         self.settings = settings or SearchSettings()
+        self.rule_features = {
+            name: function if isinstance(function, RuleFeature) else RuleFeature(name, function)
+            for name, function in (rule_features or {}).items()
+        }
         self._fallbacks = Fallbacks(self.corpora) if self.settings.fallbacks else None
         self._native = _native.decoder.Decoder(
             [source.native for source in self.rules],
             [(name, lm.native) for name, lm in self.language_models.items()],
+            list(self.rule_features.items()),
             self.settings,
         )
 
@@ -83,6 +66,22 @@ class Decoder:
         decoder = copy.copy(self)
         decoder.weights = Weights(weights)
         return decoder
+
+    def with_settings(self, **changes: Any) -> Self:
+        """A decoder whose `SearchSettings` differ in these fields."""
+        return self._with(settings=replace(self.settings, **changes))
+
+    def with_parts(
+        self,
+        rules: Iterable[Grammar | Extractor],
+        language_models: Iterable[LanguageModel] | Mapping[str, LanguageModel],
+    ) -> Self:
+        """A decoder like this one, with other rules and language models."""
+        return self._with(rules=rules, language_models=language_models)
+
+    def _with(self, **changes: Any) -> Self:
+        parts = "rules", "language_models", "weights", "settings", "rule_features"
+        return type(self)(**{part: getattr(self, part) for part in parts} | changes)
 
     @overload
     def translate(self, text: str, *, threads: int | None = None) -> str: ...  # type: ignore[overload-overlap]
@@ -131,10 +130,10 @@ class Decoder:
 
     def _input(
         self, sentence: str, rules: Grammar | None
-    ) -> tuple[str, list[_native.grammar.Grammar]]:
+    ) -> tuple[str, list[_native.grammar.Grammar], list[str], str | None]:
         own = [] if rules is None else [rules]
         own += self._fallbacks.rules_for(sentence) if self._fallbacks else []
-        return sentence, [grammar.native for grammar in own]
+        return sentence, [grammar.native for grammar in own], [], None
 
     def _search(
         self, sentence: str, rules: Grammar | None, *, alternatives: bool

@@ -16,9 +16,9 @@ use rustc_hash::FxBuildHasher;
 use crate::boundaries::{Boundaries, boundaries};
 use crate::budget::{FIRST_PASS_LIMIT, node_limits};
 use crate::chart::Chart;
-use crate::decoder::Keep;
 use crate::prepared::{Piece, PreparedGroup};
 use crate::seams::Seams;
+use crate::settings::Keep;
 use crate::trace::{Hypothesis, Step, Trace};
 
 /// A pop that only recombines does not count towards a node's limit, up to this many pops in all
@@ -257,7 +257,9 @@ impl<'a> Search<'a> {
         let rule = ranking[coordinates[0] as usize].index();
         self.trace.steps.push(Step { group, rule, score: edge_score, previous });
         self.trace.antecedents.push(coordinates[1..].iter().copied());
-        self.trace.lm_changes.extend(self.candidate_changes[row(popped.index())].iter().copied());
+        self.trace
+            .edge_features
+            .extend(self.candidate_changes[row(popped.index())].iter().copied());
     }
 
     fn finish_node(&mut self, models: usize) {

@@ -1,22 +1,23 @@
-//! From a sentence to its forest: look up rules, parse, rank the rules, prune cubes.
+//! From a sentence to its forest: look up rules, match them, rank them, and search.
 
 use std::sync::{Arc, Mutex};
 
 use groundmt_extract::Extractor;
 use groundmt_grammar::{Grammar, RuleGroup};
-use groundmt_hypergraph::{FeatureId, Forest, Weights};
+use groundmt_hypergraph::{FeatureId, Forest, Scored, Weights};
 use groundmt_lm::LanguageModel;
 use groundmt_text::{Error, Interrupt, Result};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 
-use crate::chart::{self, Scope};
-use crate::cube::{self, Problem};
-use crate::features::FeatureSet;
+use crate::chart::{self, Chart, Scope};
+use crate::features::{FeatureSet, RuleFunction};
 use crate::labels::Labels;
 use crate::prepared::{PreparedGroup, RuleScorer};
 use crate::seams::Seams;
-use crate::standard_rules;
+use crate::settings::{Keep, Request, Search, Settings};
+use crate::tree_matcher::SourceTree;
+use crate::{cube, forcing, stacks, standard_rules};
 
 /// The longest sentence.
 pub const MAX_WORDS: usize = 1000;
@@ -24,40 +25,15 @@ pub const MAX_WORDS: usize = 1000;
 /// How many prepared rules stay cached, at about 200 bytes each with the rule they keep alive.
 const CACHED_RULES: u64 = 500_000;
 
+/// The size of a stack in forced decoding, which only very free reordering can fill.
+const FORCED_STACK: usize = 100_000;
+
+type Ranked = (Vec<Arc<PreparedGroup>>, Vec<Arc<[Scored]>>);
+
 #[derive(Clone)]
 pub enum RuleSource {
     Table(Arc<Grammar>),
     Corpus(Arc<Extractor>),
-}
-
-#[derive(Clone)]
-pub struct Settings {
-    pub pop_limit: usize,
-    /// The most words that a rule may cover. Glue rules are exempt.
-    pub max_span: usize,
-    pub goal: String,
-    pub glue: bool,
-    pub pass_through: bool,
-    pub drop_words: bool,
-    pub word_penalty: bool,
-}
-
-/// What a forest holds.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Keep {
-    Best,
-    Alternatives,
-}
-
-/// What may change from one call to the next without emptying the decoder's cache.
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    pub weights: &'a Weights,
-    /// Whether rules have sparse features. It must be set if any of those has a weight.
-    pub sparse: bool,
-    pub keep: Keep,
-    /// Rules for this sentence alone.
-    pub extra_rules: &'a [&'a Grammar],
 }
 
 #[derive(Clone)]
@@ -85,67 +61,144 @@ impl Decoder {
     pub fn new(
         sources: Vec<RuleSource>,
         language_models: Vec<(String, Arc<LanguageModel>)>,
+        functions: Vec<(String, RuleFunction)>,
         settings: Settings,
     ) -> Result<Self> {
+        let is_chart = settings.search == Search::Chart;
         let mut decoder = Self {
             sources,
-            glue: settings.glue.then(|| standard_rules::glue(&settings.goal)),
-            features: FeatureSet::new(language_models, settings.word_penalty),
+            glue: (settings.glue && is_chart).then(|| standard_rules::glue(&settings.goal)),
+            features: FeatureSet::new(language_models, functions, &settings),
             settings,
             labels: Labels::new(&[])?,
             prepared: Cache::with_weighter(4096, CACHED_RULES, RuleCount),
             idle_seams: Mutex::default(),
         };
-        // Neither extracted nor pass-through rules are unary, so any sentence shows all labels.
-        decoder.labels = decoder.with_grammars(&[], &[], &Interrupt::default(), Labels::new)?;
+        if is_chart {
+            // Extracted and pass-through rules are not unary, so any sentence shows all labels.
+            let interrupt = Interrupt::default();
+            decoder.labels = decoder.with_grammars(&[], &[], &[], &interrupt, Labels::new)?;
+        }
         Ok(decoder)
     }
 
     /// The forest of an empty sentence, or of one that the rules do not cover, has no nodes.
     pub fn decode(
         &self,
-        sentence: &[&str],
+        input: &[&str],
         request: Request,
         interrupt: &Interrupt,
     ) -> Result<Forest> {
+        assert!(request.forced.is_none() || self.features.language_models.is_empty());
+        let search = self.settings.search;
+        let tree = (search == Search::Tree).then(|| SourceTree::new(input)).transpose()?;
+        let sentence = tree.as_ref().map_or(input, SourceTree::words);
         if sentence.len() > MAX_WORDS {
             return Err(Error::Input(format!(
                 "a sentence may have {MAX_WORDS} words at most, and this one has {}",
                 sentence.len()
             )));
         }
-        self.with_grammars(sentence, request.extra_rules, interrupt, |grammars| {
-            let own_labels =
-                (!request.extra_rules.is_empty()).then(|| Labels::new(grammars)).transpose()?;
-            let labels = own_labels.as_ref().unwrap_or(&self.labels);
-            let chart = chart::parse(sentence, grammars, labels, &self.settings.goal, interrupt)?;
-
-            let weigh = |names: &[String]| -> Vec<f32> {
-                names.iter().map(|name| request.weights.get(FeatureId::of(name))).collect()
+        let Request { extra_rules, reserved, .. } = request;
+        self.with_grammars(sentence, extra_rules, reserved, interrupt, |grammars| {
+            if search == Search::Stacks {
+                return self.search_stacks(sentence, grammars, request, interrupt);
+            }
+            let chart = match &tree {
+                Some(tree) => tree.parse(grammars, interrupt)?,
+                None => {
+                    let own =
+                        (!extra_rules.is_empty()).then(|| Labels::new(grammars)).transpose()?;
+                    let labels = own.as_ref().unwrap_or(&self.labels);
+                    chart::parse(sentence, grammars, labels, &self.settings.goal, interrupt)?
+                }
             };
-            let rule_weights = weigh(&self.features.rule_feature_names);
-            let mut scorer = RuleScorer::new(request.weights, rule_weights, request.sparse);
-            let groups: Vec<_> = chart.groups.iter().map(|group| self.prepare(group)).collect();
-            let rankings: Vec<_> = groups.iter().map(|group| group.ranking(&mut scorer)).collect();
-            let stateless = self.features.language_models.is_empty() && request.keep == Keep::Best;
-            let problem = Problem {
-                chart: &chart,
-                groups: &groups,
-                rankings: &rankings,
-                language_models: &self.features.language_models,
-                lm_weights: &weigh(&self.features.edge_feature_names),
-                pop_limit: if stateless { 1 } else { self.settings.pop_limit },
-                keep: request.keep,
-            };
-            let trace = self.with_seams(|seams| cube::search(&problem, seams, interrupt))?;
-            trace.into_forest(groups, &self.features, request.sparse)
+            self.search_chart(&chart, request, interrupt)
         })
+    }
+
+    fn search_chart(
+        &self,
+        chart: &Chart,
+        request: Request,
+        interrupt: &Interrupt,
+    ) -> Result<Forest> {
+        let (groups, rankings) = self.rank(chart.groups.iter().copied(), request)?;
+        let stateless = self.features.language_models.is_empty() && request.keep == Keep::Best;
+        let problem = cube::Problem {
+            chart,
+            groups: &groups,
+            rankings: &rankings,
+            language_models: &self.features.language_models,
+            lm_weights: &weigh(request.weights, &self.features.edge_feature_names),
+            pop_limit: if stateless { 1 } else { self.settings.pop_limit },
+            keep: request.keep,
+        };
+        let trace = match request.forced {
+            Some(_) => forcing::all_derivations(chart, &rankings, interrupt),
+            None => self.with_seams(|seams| cube::search(&problem, seams, interrupt)),
+        };
+        trace?.into_forest(groups, &self.features, request.sparse, request.forced)
+    }
+
+    fn search_stacks(
+        &self,
+        sentence: &[&str],
+        grammars: &[(&Grammar, Scope)],
+        request: Request,
+        interrupt: &Interrupt,
+    ) -> Result<Forest> {
+        let phrases = stacks::match_phrases(sentence, grammars);
+        let (groups, rankings) = self.rank(phrases.iter().map(|phrase| phrase.group), request)?;
+        let (table_limit, pop_limit) = match request.forced {
+            Some(_) => (usize::MAX, FORCED_STACK),
+            None => (self.settings.table_limit, self.settings.pop_limit),
+        };
+        let language_models = &self.features.language_models;
+        let (words, models) = (sentence.len(), language_models.len());
+        let problem = stacks::Problem {
+            options: &stacks::Options::new(
+                words,
+                &phrases,
+                &groups,
+                &rankings,
+                table_limit,
+                models,
+            ),
+            groups: &groups,
+            language_models,
+            edge_weights: &weigh(request.weights, &self.features.edge_feature_names),
+            pop_limit,
+            reordering_limit: self.settings.reordering_limit.min(stacks::MAX_REORDERING) as u32,
+            keep: request.keep,
+            forced: request.forced,
+        };
+        let mut trace = self.with_seams(|seams| stacks::search(&problem, seams, interrupt))?;
+        trace.phrase_starts = phrases.iter().map(|phrase| phrase.span.start).collect();
+        trace.into_forest(groups, &self.features, request.sparse, None)
+    }
+
+    fn rank<'a>(
+        &self,
+        groups: impl Iterator<Item = &'a Arc<RuleGroup>>,
+        request: Request,
+    ) -> Result<Ranked> {
+        let rule_weights = weigh(request.weights, &self.features.rule_feature_names);
+        let mut scorer = RuleScorer::new(request.weights, rule_weights, request.sparse);
+        let ranked = groups.map(|group| {
+            let prepared = self.prepare(group)?;
+            let ranking = prepared.ranking(&mut scorer);
+            let fitting = request.forced.map(|target| forcing::fitting(&ranking, group, target));
+            Ok((prepared, fitting.unwrap_or(ranking)))
+        });
+        ranked.collect()
     }
 
     fn with_grammars<T>(
         &self,
         sentence: &[&str],
         extra_rules: &[&Grammar],
+        reserved: &[&str],
         interrupt: &Interrupt,
         job: impl FnOnce(&[(&Grammar, Scope)]) -> Result<T>,
     ) -> Result<T> {
@@ -156,11 +209,12 @@ impl Decoder {
                 RuleSource::Corpus(corpus) => Arc::new(corpus.grammar_for(sentence, interrupt)?),
             });
         }
+        let free: Vec<_> = sentence.iter().copied().filter(|w| !reserved.contains(w)).collect();
         if self.settings.pass_through {
-            held.push(Arc::new(standard_rules::pass_through(sentence)));
+            held.push(Arc::new(standard_rules::pass_through(&free)));
         }
         if self.settings.drop_words {
-            held.push(Arc::new(standard_rules::deletions(sentence)));
+            held.push(Arc::new(standard_rules::deletions(&free)));
         }
         let limited = held.iter().map(Arc::as_ref).chain(extra_rules.iter().copied());
         let limited = limited.map(|grammar| (grammar, Scope::Span(self.settings.max_span)));
@@ -177,11 +231,16 @@ impl Decoder {
         outcome
     }
 
-    fn prepare(&self, group: &Arc<RuleGroup>) -> Arc<PreparedGroup> {
-        self.prepared.get(&group.id()).unwrap_or_else(|| {
-            let prepared = Arc::new(PreparedGroup::new(group.clone(), &self.features));
-            self.prepared.insert(group.id(), prepared.clone());
-            prepared
-        })
+    fn prepare(&self, group: &Arc<RuleGroup>) -> Result<Arc<PreparedGroup>> {
+        if let Some(prepared) = self.prepared.get(&group.id()) {
+            return Ok(prepared);
+        }
+        let prepared = Arc::new(PreparedGroup::new(group.clone(), &self.features)?);
+        self.prepared.insert(group.id(), prepared.clone());
+        Ok(prepared)
     }
+}
+
+fn weigh(weights: &Weights, names: &[String]) -> Vec<f32> {
+    names.iter().map(|name| weights.get(FeatureId::of(name))).collect()
 }

@@ -1,4 +1,4 @@
-//! The chart parser, feature functions and cube pruning.
+//! The three front ends (chart, stacks and tree), feature functions and cube pruning.
 
 mod boundaries;
 mod budget;
@@ -6,13 +6,22 @@ mod chart;
 mod cube;
 mod decoder;
 mod features;
+mod forcing;
+mod intersection;
 mod labels;
 mod prepared;
 mod seams;
+mod settings;
 mod sparse;
+mod stacks;
 mod standard_rules;
 mod trace;
+mod tree_matcher;
 
-pub use decoder::{Decoder, Keep, MAX_WORDS, Request, RuleSource, Settings};
+pub use decoder::{Decoder, MAX_WORDS, RuleSource};
+pub use features::RuleFunction;
+pub use intersection::intersect;
+pub use settings::{Keep, Request, Search, Settings};
 pub use sparse::is_sparse_feature;
-pub use trace::rule_of;
+pub use stacks::MAX_REORDERING;
+pub use trace::{phrase_start, rule_of};

@@ -7,10 +7,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 use groundmt_grammar::{Names, RuleGroup, Symbol};
 use groundmt_hypergraph::{FeatureId, Fingerprint, Scored, Weights};
 use groundmt_lm::Fragment;
-use groundmt_text::Ragged;
+use groundmt_text::{Ragged, Result};
 
-use crate::features::FeatureSet;
+use crate::features::{FeatureSet, ORIENTATIONS};
 use crate::sparse::SparseFeatures;
+
+const RECENT_WEIGHTS: usize = 32;
 
 /// A part of a target side.
 #[derive(Clone, Copy)]
@@ -35,12 +37,14 @@ pub struct PreparedGroup {
 }
 
 impl PreparedGroup {
-    pub fn new(group: Arc<RuleGroup>, features: &FeatureSet) -> Self {
+    pub fn new(group: Arc<RuleGroup>, features: &FeatureSet) -> Result<Self> {
+        let computed = features.functions.iter().map(|function| function(&group));
+        let computed = computed.collect::<Result<Vec<_>>>()?;
         let (mut pieces, models) = (Ragged::default(), features.language_models.len());
         let mut values = Vec::with_capacity(group.len() * features.rule_feature_names.len());
         let part_count: usize = group.rules().map(|rule| parts(rule.target).count()).sum();
         pieces.reserve(group.len() * models, part_count * models);
-        for rule in group.rules() {
+        for (index, rule) in group.rules().enumerate() {
             for lm in &features.language_models {
                 let (mut probability, mut unknown) = (0.0, 0.0);
                 pieces.push(parts(rule.target).map(|part| {
@@ -64,8 +68,10 @@ impl PreparedGroup {
             if features.word_penalty {
                 values.push(-LOG10_E * rule.target.iter().filter(|s| is_word(s)).count() as f32);
             }
+            values.extend(features.phrase_penalty.then_some(1.0));
+            values.extend(computed.iter().map(|column| column[index]));
         }
-        Self {
+        Ok(Self {
             leading_gap: common_gap(group.rules().map(|rule| rule.target.first())),
             trailing_gap: common_gap(group.rules().map(|rule| rule.target.last())),
             group,
@@ -73,7 +79,7 @@ impl PreparedGroup {
             values,
             sparse: OnceLock::new(),
             ranking: Mutex::new(None),
-        }
+        })
     }
 
     /// The values of [`FeatureSet::rule_feature_names`].
@@ -102,30 +108,32 @@ pub struct RuleScorer<'a> {
     own_weights: Vec<f32>,
     sparse: bool,
     /// Some weights by their ids in `names`: most grammars have the same few features on every rule.
-    recent: [Option<(u32, f32)>; 16],
+    recent: [Option<(u32, f32)>; RECENT_WEIGHTS],
     names: Option<Arc<Names>>,
 }
 
 impl<'a> RuleScorer<'a> {
     pub fn new(weights: &'a Weights, own_weights: Vec<f32>, sparse: bool) -> Self {
-        Self { weights, own_weights, sparse, recent: [None; 16], names: None }
+        Self { weights, own_weights, sparse, recent: [None; RECENT_WEIGHTS], names: None }
     }
 
     fn score_rules(&mut self, prepared: &PreparedGroup) -> Vec<Scored> {
         let (group, weights) = (&prepared.group, self.weights);
         if !self.names.as_ref().is_some_and(|names| Arc::ptr_eq(names, &group.names)) {
-            (self.names, self.recent) = (Some(group.names.clone()), [None; 16]);
+            (self.names, self.recent) = (Some(group.names.clone()), [None; RECENT_WEIGHTS]);
         }
         let sparse = self.sparse.then(|| prepared.sparse.get_or_init(|| sparse_ids(group)));
         let sparse_score = |row: usize| -> f32 {
             sparse.map_or(0.0, |ids| ids[row].iter().map(|&id| weights.get(id)).sum())
         };
         let shared = sparse_score(group.len());
-        let mut weight = |feature: u32| match &mut self.recent[feature as usize % 16] {
+        let mut weight = |feature: u32| match &mut self.recent[feature as usize % RECENT_WEIGHTS] {
             &mut Some((known, weight)) if known == feature => weight,
             slot => {
                 let name = group.names.features.word(feature);
-                slot.insert((feature, weights.get(FeatureId::of(name)))).1
+                let counts = !ORIENTATIONS.contains(&name);
+                slot.insert((feature, if counts { weights.get(FeatureId::of(name)) } else { 0.0 }))
+                    .1
             }
         };
         let scores = group.rules().enumerate().map(|(index, rule)| {

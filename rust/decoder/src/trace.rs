@@ -8,7 +8,8 @@ use groundmt_hypergraph::{EdgeId, Forest, ForestBuilder, RuleFeatures, Target};
 use groundmt_text::{Ragged, Result};
 use rustc_hash::FxHashMap;
 
-use crate::features::FeatureSet;
+use crate::features::{FeatureSet, ORIENTATIONS};
+use crate::intersection::intersect;
 use crate::prepared::PreparedGroup;
 use crate::sparse::SparseFeatures;
 
@@ -35,18 +36,23 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// A row per step.
     pub antecedents: Ragged<u32>,
-    /// A row per step, a column per language model.
-    pub lm_changes: Vec<f32>,
+    /// A row per step, of the values of [`FeatureSet::edge_feature_names`].
+    pub edge_features: Vec<f32>,
+    /// In the stack search, where each group's phrase starts. There, a step's antecedent is what
+    /// comes before the phrase.
+    pub phrase_starts: Vec<u32>,
 }
 
 impl Trace {
+    /// With `forced`, only the derivations of that translation.
     pub fn into_forest(
         self,
         groups: Vec<Arc<PreparedGroup>>,
         features: &FeatureSet,
         sparse: bool,
+        forced: Option<&[&str]>,
     ) -> Result<Forest> {
-        let models = features.language_models.len();
+        let width = features.edge_feature_names.len();
         let mut builder = ForestBuilder::default();
         let (mut rule_ids, mut rules) = (FxHashMap::default(), Vec::new());
         let mut nodes = vec![0; self.hypotheses.len()];
@@ -55,19 +61,28 @@ impl Trace {
             steps.extend(self.steps_to(hypothesis));
             while let Some(index) = steps.pop() {
                 let Step { group, rule, score, .. } = self.steps[index];
-                let rule_id = *rule_ids.entry((group, rule)).or_insert_with(|| {
-                    add_target(&mut builder, &groups[group as usize], rule);
+                let continues =
+                    !self.phrase_starts.is_empty() && !self.antecedents[index].is_empty();
+                let rule_id = *rule_ids.entry((group, rule, continues)).or_insert_with(|| {
+                    add_target(&mut builder, &groups[group as usize], rule, continues);
                     rules.push((group, rule));
                     rules.len() as u32 - 1
                 });
                 let tails = self.antecedents[index].iter().map(|&below| nodes[below as usize]);
-                let changes = self.lm_changes[index * models..][..models].iter().copied();
-                builder.push_edge(rule_id, score, tails, changes);
+                let values = self.edge_features[index * width..][..width].iter().copied();
+                builder.push_edge(rule_id, score, tails, values);
             }
             nodes[hypothesis] = builder.end_node();
         }
         let names = features.rule_feature_names.clone();
-        let rules = Arc::new(UsedRules { groups, rules, names, sparse });
+        let phrase_starts = self.phrase_starts;
+        let rules = Arc::new(UsedRules { groups, phrase_starts, rules, names, sparse });
+        if let Some(target) = forced {
+            let (targets, words) = (builder.targets.clone(), builder.words.clone());
+            let all = builder.finish(Arc::new([]), rules.clone())?;
+            builder = intersect(&all, target.iter().copied()).unwrap_or_default();
+            (builder.targets, builder.words) = (targets, words);
+        }
         builder.finish(features.edge_feature_names.clone(), rules)
     }
 
@@ -94,12 +109,13 @@ impl Trace {
     }
 }
 
-fn add_target(builder: &mut ForestBuilder, prepared: &PreparedGroup, rule: u32) {
+fn add_target(builder: &mut ForestBuilder, prepared: &PreparedGroup, rule: u32, continues: bool) {
     let words = &prepared.group.names.target_words;
-    builder.targets.push(prepared.group.rule(rule as usize).target.iter().map(|s| match *s {
+    let own = prepared.group.rule(rule as usize).target.iter().map(|symbol| match *symbol {
         Symbol::Word(word) => Target::Word(builder.words.intern(words.word(word))),
         Symbol::Gap(gap) => Target::Tail(gap),
-    }));
+    });
+    builder.targets.push(continues.then_some(Target::Tail(0)).into_iter().chain(own));
 }
 
 /// The group and index of an edge's rule, if the decoder made the forest.
@@ -109,8 +125,15 @@ pub fn rule_of(forest: &Forest, edge: EdgeId) -> Option<(&RuleGroup, usize)> {
     Some((&used.groups[group as usize].group, index as usize))
 }
 
+/// The first source word of an edge's phrase, if the stack search made the forest.
+pub fn phrase_start(forest: &Forest, edge: EdgeId) -> Option<u32> {
+    let used: &UsedRules = forest.rules().downcast_ref()?;
+    used.phrase_starts.get(used.rules[forest.rule(edge) as usize].0 as usize).copied()
+}
+
 struct UsedRules {
     groups: Vec<Arc<PreparedGroup>>,
+    phrase_starts: Vec<u32>,
     /// For each rule of the forest, its group and its index there.
     rules: Vec<(u32, u32)>,
     names: Arc<[String]>,
@@ -123,7 +146,10 @@ impl RuleFeatures for UsedRules {
         let (prepared, index) = (&self.groups[group as usize], index as usize);
         let group = &prepared.group;
         for &(feature, value) in group.rule(index).features {
-            visit(group.names.features.word(feature), value);
+            let name = group.names.features.word(feature);
+            if !ORIENTATIONS.contains(&name) {
+                visit(name, value);
+            }
         }
         for (name, &value) in self.names.iter().zip(prepared.values(index)) {
             visit(name, value);

@@ -1,6 +1,5 @@
 //! The semantic parser: training with latent derivations, reranking and refusal.
 
-mod forcing;
 mod likelihood;
 mod parser;
 mod probability;

@@ -1,13 +1,15 @@
 //! Maximises the probability of each sentence's target, summed over its derivations (Blunsom, Cohn
 //! and Osborne 2008), by averaged AdaGrad (Duchi, Hazan and Singer 2011).
 
+use std::sync::Arc;
+
+use groundmt_decoder::intersect;
 use groundmt_hypergraph::{Forest, Weights};
-use groundmt_text::{Interrupt, Ragged, Result};
+use groundmt_text::{Interrupt, Ragged, Result, tokens};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::Search;
-use crate::forcing::force;
 use crate::probability::count_rules;
 
 /// Keeps AdaGrad from taking a full step on a feature's first, tiny gradient.
@@ -91,7 +93,8 @@ impl Example {
         interrupt: &Interrupt,
     ) -> Result<Option<Self>> {
         let all = search.forest(source, &Weights::default(), interrupt)?;
-        let Some(correct) = force(&all, target)? else { return Ok(None) };
+        let Some(correct) = intersect(&all, tokens(target)) else { return Ok(None) };
+        let correct = correct.finish(Arc::new([]), Arc::new(Vec::new()))?;
         let mut rules = Vec::with_capacity(all.rule_count());
         for rule in 0..all.rule_count() as u32 {
             all.rule_features(rule, |_, number| rules.push(number as u32));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use groundmt_decoder::{Decoder, Keep, MAX_WORDS, Request, RuleSource, Settings};
+use groundmt_decoder::{Decoder, Keep, Request, RuleSource, Settings};
 use groundmt_grammar::Grammar;
 use groundmt_hypergraph::{Forest, Weights};
 use groundmt_text::{Interrupt, Result, tokens};
@@ -11,21 +11,12 @@ pub struct Search(Decoder);
 
 impl Search {
     pub fn new(grammar: Arc<Grammar>, goal: String) -> Result<Self> {
-        let settings = Settings {
-            pop_limit: usize::MAX,
-            max_span: MAX_WORDS,
-            goal,
-            glue: false,
-            pass_through: false,
-            drop_words: false,
-            word_penalty: false,
-        };
-        Decoder::new(vec![RuleSource::Table(grammar)], Vec::new(), settings).map(Self)
+        let settings = Settings { goal, ..Settings::default() };
+        Decoder::new(vec![RuleSource::Table(grammar)], Vec::new(), Vec::new(), settings).map(Self)
     }
 
     pub fn forest(&self, words: &str, weights: &Weights, interrupt: &Interrupt) -> Result<Forest> {
-        let request =
-            Request { weights, sparse: false, keep: Keep::Alternatives, extra_rules: &[] };
+        let request = Request::new(weights, Keep::Alternatives);
         self.0.decode(&tokens(words).collect::<Vec<_>>(), request, interrupt)
     }
 }

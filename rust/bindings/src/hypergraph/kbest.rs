@@ -132,7 +132,7 @@ impl KBest {
 }
 
 impl KBest {
-    fn lock(&self, py: Python<'_>) -> MutexGuard<'_, groundmt_hypergraph::KBest> {
+    pub fn lock(&self, py: Python<'_>) -> MutexGuard<'_, groundmt_hypergraph::KBest> {
         self.0.lock_py_attached(py).expect("the search does not panic")
     }
 

@@ -1,9 +1,7 @@
-//! Forced decoding: the intersection of a forest with one target string.
-
-use std::sync::Arc;
+//! The intersection of a forest with one target string.
 
 use groundmt_hypergraph::{EdgeId, Forest, ForestBuilder, NodeId, Target};
-use groundmt_text::{Result, WordId, tokens};
+use groundmt_text::WordId;
 
 /// A node of the new forest: an old node that yields the target's words from `start` to `end`.
 struct Part {
@@ -23,10 +21,11 @@ struct Matcher<'a> {
 }
 
 /// The derivations of `target`, if it has any. Rules keep their numbers, but not their words.
-pub fn force(forest: &Forest, target: &str) -> Result<Option<Forest>> {
-    let Some(target) = tokens(target).map(|word| forest.words().id(word)).collect() else {
-        return Ok(None);
-    };
+pub fn intersect<'a>(
+    forest: &Forest,
+    target: impl Iterator<Item = &'a str>,
+) -> Option<ForestBuilder> {
+    let target = target.map(|word| forest.words().id(word)).collect::<Option<_>>()?;
     let mut matcher = Matcher { forest, target, parts: vec![], found: vec![], tails: vec![] };
     let mut builder = ForestBuilder::default();
     for node in forest.nodes() {
@@ -37,17 +36,19 @@ pub fn force(forest: &Forest, target: &str) -> Result<Option<Forest>> {
         matcher.found.sort_by_key(|way| (way.0, way.1));
         let parts = matcher.found.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).map(|ways| {
             for (.., edge, tails) in ways {
-                builder.push_edge(forest.rule(*edge), 0.0, tails.iter().copied(), []);
+                builder.push_edge(
+                    forest.rule(*edge),
+                    forest.score(*edge),
+                    tails.iter().copied(),
+                    [],
+                );
             }
             Part { start: ways[0].0, end: ways[0].1, node: builder.end_node() }
         });
         matcher.parts.push(parts.collect());
         matcher.found.clear();
     }
-    if matcher.parts.last().is_none_or(Vec::is_empty) {
-        return Ok(None);
-    }
-    builder.finish(Arc::new([]), Arc::new(Vec::new())).map(Some)
+    matcher.parts.last().is_some_and(|goal| !goal.is_empty()).then_some(builder)
 }
 
 impl Matcher<'_> {

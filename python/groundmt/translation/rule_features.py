@@ -1,0 +1,46 @@
+"""Users' own features of rules, written as Python functions."""
+
+import math
+from collections.abc import Callable, Sequence
+from numbers import Real
+from threading import Lock
+
+from groundmt._native import grammar as _native
+from groundmt.errors import InputError
+from groundmt.translation.grammar import Rule
+
+RuleFunction = Callable[[Rule], float]
+
+
+class RuleFeature:
+    """Calls the function once for each rule, and on one thread at a time."""
+
+    def __init__(self, name: str, function: RuleFunction) -> None:
+        if not isinstance(name, str) or name.split() != [name] or "=" in name:
+            raise InputError(f"a feature's name is one word without `=`, not {name!r}")
+        if not callable(function):
+            raise InputError(f"the rule feature {name} is {function!r:.40}, not a function")
+        self.name, self.function = name, function
+        self._known: dict[int, float] = {}
+        self._lock = Lock()
+
+    def __call__(self, rules: Sequence["_native.PlainRule"]) -> list[float]:
+        with self._lock:
+            return list(map(self._value, rules))
+
+    def _value(self, plain: "_native.PlainRule") -> float:
+        # A 64-bit hash takes a tenth of the memory of the rule.
+        if (key := hash(repr(plain))) not in self._known:
+            self._known[key] = self._checked(Rule.from_plain(plain))
+        return self._known[key]
+
+    def _checked(self, rule: Rule) -> float:
+        try:
+            value = self.function(rule)
+        except Exception as error:
+            problem = f"raised {type(error).__name__}: {error}"
+            raise InputError(f"the rule feature {self.name} {problem}, on {rule}") from error
+        if not isinstance(value, Real) or not math.isfinite(value):
+            problem = f"gave {value!r:.40}, not a finite number"
+            raise InputError(f"the rule feature {self.name} {problem}, on {rule}")
+        return float(value)

@@ -1,0 +1,9 @@
+//! Phrase-based search (Koehn, Och and Marcu 2003), with a stack for each number of covered words.
+
+mod coverage;
+mod options;
+mod search;
+
+pub use coverage::MAX_REORDERING;
+pub use options::{Options, match_phrases};
+pub use search::{Problem, search};
