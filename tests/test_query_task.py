@@ -66,10 +66,10 @@ def test_an_empty_gold_answer_rewards_only_the_gold_query(task):
 
 def test_the_order_of_an_answer_does_not_matter(task):
     assert approved(task, task.gold(PARSES["wrong"]).answer[::-1]) == ["wrong"]
-    assert gmt.Gold.from_json('["b", 2.0, "a", 1]') == gmt.Gold.of({1, 2, "a", "b"})
+    assert gmt.Gold.from_json('[1, 2.0, "a", 1, "b"]') == gmt.Gold.of({"b", 1, 2, "a"})
 
 
-@pytest.mark.parametrize("line", ["", "texas", "null", '{"error": "x"}', "[[1]]", "[" * 10**5])
+@pytest.mark.parametrize("line", ["", "texas", "null", '{"error": "x"}', "[[[1]]]", "[" * 10**5])
 def test_other_json_is_no_answer(line):
     with pytest.raises(gmt.InputError, match="list"):
         gmt.Gold.from_json(line)

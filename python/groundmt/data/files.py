@@ -76,8 +76,11 @@ def _open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
 
 
 def read_text(path: PathLike) -> str:
-    with open_text(path) as file:
-        return file.read()
+    """As `open_text`, and also UTF-16 with a BOM, which spreadsheets save as Unicode text."""
+    with _open_bytes(path) as file:
+        content = file.read()
+        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return content.decode("utf-16" if is_utf16 else "utf-8-sig")
 
 
 def iter_lines(path: PathLike) -> Iterator[str]:

@@ -1,13 +1,13 @@
 """A fact base that answers queries."""
 
 from importlib.resources import files
-from typing import TypeAlias
 from unicodedata import normalize
 
 from groundmt.data.files import PathLike, read_text
 from groundmt.errors import InputError
+from groundmt.query.answers import Answer
 from groundmt.query.funql import FunQL
-from groundmt.query.limits import MAX_CHARACTERS, QueryError
+from groundmt.query.limits import QueryError, check_length
 from groundmt.query.programs import Program
 from groundmt.query.prolog import run_prolog
 from groundmt.query.relations import Number
@@ -15,9 +15,6 @@ from groundmt.query.schema import Schema
 from groundmt.query.terms import LIST, Compound, Term, read_term, write_term
 
 __all__ = ["LANGUAGES", "Answer", "Database", "QueryError"]
-
-Answer: TypeAlias = tuple[int | float | str, ...]
-"""Sorted and without duplicates: numbers first, then names."""
 
 LANGUAGES = ("funql", "prolog")
 
@@ -52,10 +49,7 @@ class Database:
         """Run a query. Raises QueryError if it cannot run; an empty tuple is an answer."""
         if language not in LANGUAGES:
             raise InputError(f"unknown language {language!r}; expected {' or '.join(LANGUAGES)}")
-        if not query.strip():
-            raise QueryError("no query")
-        if len(query) > MAX_CHARACTERS:
-            raise QueryError(f"a query may have at most {MAX_CHARACTERS:,} characters")
+        check_length(query)
         try:
             term = read_term(normalize("NFC", query))
         except InputError as error:

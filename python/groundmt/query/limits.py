@@ -10,6 +10,13 @@ class QueryError(InputError):
     """A query cannot run: it is malformed, names an unknown relation or exceeds a limit."""
 
 
+def check_length(query: str) -> None:
+    if not query.strip():
+        raise QueryError("no query")
+    if len(query) > MAX_CHARACTERS:
+        raise QueryError(f"a query may have at most {MAX_CHARACTERS:,} characters")
+
+
 class Budget:
     """Counts steps, a step being one value that is looked at."""
 

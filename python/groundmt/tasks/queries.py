@@ -1,110 +1,180 @@
-"""The paper's task: a translation is good if its parse finds the right answer in a database."""
+"""Tasks in which a translation is parsed, and is good if its query is."""
 
-import json
-import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from pathlib import Path
+from typing import TypeAlias
 
+from groundmt.data.functions import load_function
 from groundmt.errors import InputError
 from groundmt.learning.feedback import Example
-from groundmt.query.database import Answer, Database, QueryError
+from groundmt.query.answers import Answer
+from groundmt.query.database import Database, QueryError
+from groundmt.query.sql import SqlDatabase
 from groundmt.query.terms import read_term, write_term
-from groundmt.semparse.parser import Parser
+from groundmt.semparse.parser import Parser, load_parser
+from groundmt.tasks.gold import Gold, Response
 
-_CACHED_ANSWERS = 200_000
+__all__ = [
+    "AnyParser",
+    "Gold",
+    "MatchTask",
+    "ParsingTask",
+    "QueryTask",
+    "Response",
+    "SqlTask",
+    "find_parser",
+    "task_for",
+]
 
+AnyParser: TypeAlias = Parser | Callable[[str], str | None]
+"""Ours, or a function that gives a question's query, or None if it finds none."""
 
-@dataclass(frozen=True)
-class Gold:
-    """A right answer. If it is empty, any wrong query might find it, so only `query` counts."""
-
-    answer: Answer
-    query: str | None = None
-
-    @classmethod
-    def of(cls, answer: object) -> "Gold":
-        """From a number, a name, or several of them in any order."""
-        if isinstance(answer, Gold):
-            return answer
-        things = answer if isinstance(answer, list | tuple | set | frozenset) else [answer]
-        numbers = {thing for thing in things if isinstance(thing, int | float)}
-        names = {thing for thing in things if isinstance(thing, str)}
-        if not all(isinstance(thing, int | float | str) for thing in things):
-            raise InputError(f"an answer is a list of numbers and names, not {answer!r}")
-        return cls((*sorted(numbers), *sorted(names)))
-
-    @classmethod
-    def from_json(cls, line: str) -> "Gold":
-        try:
-            answer = json.loads(line)
-        except (ValueError, RecursionError):
-            raise InputError(
-                f'expected a JSON list such as ["texas"], found {line!r:.60}'
-            ) from None
-        return cls.of(answer)
+_CACHED = 200_000
 
 
-@dataclass(frozen=True)
-class Response:
-    """No parse has no `query`; a query that cannot run has an `error`; `()` is an answer."""
-
-    query: str | None
-    answer: Answer | None = None
-    error: str | None = None
-
-    def matches(self, gold: Gold) -> bool:
-        if not gold.answer:
-            return self.query is not None and self.query == gold.query
-        if gold.query is None and self.answer and len(self.answer) == len(gold.answer):
-            return set(map(_as_typed, self.answer)) == set(map(_as_typed, gold.answer))
-        return self.answer == gold.answer
-
-
-def _as_typed(thing: float | str) -> float | str:
-    """An answer that a person gave may differ from the database's in case and spacing."""
-    if isinstance(thing, str):
-        return " ".join(unicodedata.normalize("NFKC", thing).casefold().split())
-    return thing
-
-
-class QueryTask:
+class ParsingTask(ABC):
     """Feedback on examples whose `answer` is a `Gold`, or anything that `Gold.of` takes."""
 
-    def __init__(
-        self,
-        parser: Parser,
-        database: Database,
-        *,
-        language: str = "funql",
-        threads: int | None = None,
-    ) -> None:
-        self.parser, self.database = parser, database
-        self.language, self.threads = language, threads
-        self._run = lru_cache(_CACHED_ANSWERS)(self._run_afresh)
+    _cached_answers = _CACHED
+
+    def __init__(self, parser: AnyParser, language: str | None, threads: int | None) -> None:
+        self.parser, self.language, self.threads = parser, language, threads
+        self._run = lru_cache(self._cached_answers)(self._run_afresh)
+        self._call_parser = lru_cache(_CACHED)(self._call_parser_afresh)
+
+    @abstractmethod
+    def _execute(self, query: str) -> Answer | None: ...
+
+    def _form(self, query: str) -> str:
+        try:
+            return write_term(read_term(query))
+        except InputError:
+            return " ".join(query.split())
 
     def gold(self, query: str) -> Gold:
         """What a query that is known to be right finds."""
-        return Gold(self.database.answer(query, self.language), write_term(read_term(query)))
+        return Gold(self._execute(query) or (), self._form(query))
+
+    def gold_from(self, query: str, answer: object) -> Gold:
+        """From a question's query if that is known, and else from its answer."""
+        if not query and answer is None:
+            raise InputError("expected an answer or a query")
+        return self.gold(query) if query else self._as_gold(answer)
 
     def respond(self, questions: Sequence[str]) -> list[Response]:
+        """Each question's query and answer."""
         if isinstance(questions, str):
             raise InputError("expected a list of questions, not a string")
-        return list(map(self._run, self.parser.parse(questions, threads=self.threads)))
+        return list(map(self._run, self._parse(questions)))
 
     def approve_all(self, example: Example, translations: Sequence[str]) -> list[bool]:
-        gold = Gold.of(example.answer)
-        queries = self.parser.parse(translations, threads=self.threads)
+        gold, queries = self._as_gold(example.answer), self._parse(translations)
         verdicts = {query: self._run(query).matches(gold) for query in set(queries)}
         return list(map(verdicts.__getitem__, queries))
 
     def __call__(self, example: Example, translation: str) -> bool:
         return self.approve_all(example, [translation])[0]
 
+    def _as_gold(self, answer: object) -> Gold:
+        return Gold.of(answer)
+
+    def _parse(self, questions: Sequence[str]) -> list[str | None]:
+        if callable(self.parser):
+            return list(map(self._call_parser, questions))
+        return self.parser.parse(questions, threads=self.threads)
+
+    def _call_parser_afresh(self, question: str) -> str | None:
+        assert callable(self.parser)
+        if not question.strip():
+            return None
+        try:
+            query = self.parser(question)
+        except Exception as error:
+            raise InputError(
+                f"the parser function failed on {question!r}: {type(error).__name__}: {error}"
+            ) from error
+        if not isinstance(query, str | None):
+            raise InputError(f"the parser function must return text or None, not {query!r:.60}")
+        return (query or "").strip() or None
+
     def _run_afresh(self, query: str | None) -> Response:
         if query is None:
             return Response(None)
         try:
-            return Response(query, self.database.answer(query, self.language))
+            return Response(query, self._execute(query), form=self._form(query))
         except QueryError as error:
             return Response(query, error=str(error))
+
+
+class QueryTask(ParsingTask):
+    """The paper's task: the query must find the right answer among Prolog facts."""
+
+    def __init__(
+        self,
+        parser: AnyParser,
+        database: Database,
+        *,
+        language: str = "funql",
+        threads: int | None = None,
+    ) -> None:
+        super().__init__(parser, language, threads)
+        self.database = database
+
+    def _execute(self, query: str) -> Answer:
+        return self.database.answer(query, str(self.language))
+
+
+class SqlTask(ParsingTask):
+    """The query must find the right rows in an SQLite file."""
+
+    # An answer may have many rows.
+    _cached_answers = 2_000
+
+    def __init__(
+        self, parser: AnyParser, database: SqlDatabase, *, threads: int | None = None
+    ) -> None:
+        super().__init__(parser, "sql", threads)
+        self.database = database
+
+    def _execute(self, query: str) -> Answer:
+        return self.database.answer(query)
+
+
+class MatchTask(ParsingTask):
+    """For when there is no database: the query must be the example's `answer`, in canonical form."""
+
+    def __init__(
+        self, parser: AnyParser, *, language: str | None = None, threads: int | None = None
+    ) -> None:
+        super().__init__(parser, language, threads)
+
+    def _execute(self, query: str) -> None:
+        return None
+
+    def _as_gold(self, answer: object) -> Gold:
+        if not isinstance(answer, str | Gold):
+            raise InputError(f"to match, an answer must be a query, not {answer!r:.60}")
+        return self.gold(answer) if isinstance(answer, str) else answer
+
+
+def task_for(
+    parser: AnyParser,
+    database: Database | SqlDatabase | None,
+    language: str | None = None,
+    threads: int | None = None,
+) -> ParsingTask:
+    """The task that goes with a database, or with having none."""
+    if database is None:
+        return MatchTask(parser, language=language, threads=threads)
+    if isinstance(database, SqlDatabase):
+        return SqlTask(parser, database, threads=threads)
+    return QueryTask(parser, database, language=language or "funql", threads=threads)
+
+
+def find_parser(name: str, folder: Path = Path()) -> AnyParser:
+    """A parser's folder or a `module:function`, either of them relative to `folder`."""
+    if name.partition(":")[2].isidentifier() and not (folder / name).exists():
+        return load_function(name, folder)
+    return load_parser(folder / name)
