@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 import groundmt as gmt
 from groundmt.data.files import read_lines
 from groundmt.learning.adaptation import Epoch
-from groundmt.learning.candidates import Lesson
+from groundmt.learning.judge import Judge
+from groundmt.learning.lessons import Lesson
 
 PAPER_OPTIONS = ["--no-grow"]
 EPOCHS = 2
@@ -30,7 +31,7 @@ def epochs(files: Mapping[str, str], k: int, questions: int | None = None) -> It
 
 
 def eager_epochs(files: Mapping[str, str], k: int, questions: int) -> list[Epoch]:
-    with patch("groundmt.learning.adaptation.Candidates", EagerCandidates):
+    with patch("groundmt.learning.online.Candidates", EagerCandidates):
         return list(epochs(files, k, questions))
 
 
@@ -41,14 +42,17 @@ class EagerCandidates:
         self,
         entries: gmt.KBest,
         lesson: Lesson,
-        task: gmt.QueryTask,
+        judge: Judge,
         settings: gmt.LearningSettings,
+        allowance: float,
     ) -> None:
         self.best = entries[0]
         self._entries, self._lesson, self._settings = entries, lesson, settings
-        self._approved = np.array(task.approve_all(lesson.example, entries.texts))
+        self._approved = np.array(
+            judge.verdicts(lesson.example, [*map(lesson.readable, entries.texts)])
+        )
 
-    def best_is_approved(self) -> bool:
+    def verdict_on_best(self) -> bool:
         return bool(self._approved[0])
 
     def first_approved(self, *, cost: int) -> gmt.Translation | None:

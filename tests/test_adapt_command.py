@@ -80,7 +80,7 @@ def test_rampion_needs_no_task(adapt, tmp_path):
     ("options", "message"),
     [
         ("", "rebol needs feedback"),
-        ("--learner rampion", "example 1 has no reference"),
+        ("--learner rampion", "example 1: it has no reference"),
         (TASK, "--answers or --queries"),
         (f"{TASK} --answers json --queries funql", "--answers or --queries"),
         ("--answers json", "go with --task query"),

@@ -126,6 +126,8 @@ def nonzero(weights):
 
 
 class Recorder:
+    calls_per_example = math.inf
+
     def __init__(self, feedback):
         self.feedback, self.asked = feedback, []
 
@@ -147,7 +149,7 @@ def test_lazy_learners_update_as_an_eager_one(learner, rule):
         model, example, feedback = random_problem(seed)
         if learner == "rebol" and seed == 8:
             example = replace(example, reference=None)
-        judge = BatchRecorder(feedback) if seed >= 6 else feedback
+        judge = BatchRecorder(feedback) if seed >= 6 else Recorder(feedback)
         epochs = gmt.adapt_by_epoch(model, [example], judge, learner=learner, **settings)
         expected = eager_weights(model, example, feedback, learner, settings)
         for epoch, weights in zip(epochs, expected, strict=True):
@@ -287,12 +289,12 @@ class TooFewVerdicts:
     [
         ({"learner": "mira"}, "one of exec, rampion, rebol"),
         ({"feedback": None}, "rebol needs feedback"),
-        ({"feedback": lambda *_: None}, "True or False, not None"),
-        ({"feedback": lambda *_: 0.5}, "True or False, not 0.5"),
+        ({"feedback": lambda *_: None}, "True, False or a finite number, not None"),
+        ({"feedback": lambda *_: math.nan}, "True, False or a finite number, not nan"),
         ({"feedback": TooFewVerdicts()}, "0 verdicts on 1"),
         ({"examples": []}, "no example"),
         ({"examples": ["der see"]}, "example 1 is a str"),
-        ({"examples": [gmt.Example("der see")], "learner": "rampion"}, "1 has no reference"),
+        ({"examples": [gmt.Example("der see")], "learner": "rampion"}, "1: it has no reference"),
         ({"examples": [gmt.Example(None)]}, "example 1: the source is None"),
         ({"examples": [gmt.Example("der see", reference=math.nan)]}, "example 1: the reference"),
         ({"epoch": 3}, "no setting epoch"),

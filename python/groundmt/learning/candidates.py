@@ -2,71 +2,75 @@
 references and sent for feedback only as far as it takes to be sure of the winner."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from groundmt.learning.feedback import BatchFeedback, Example, Feedback, ask, is_batched
+from groundmt.learning.judge import Judge
+from groundmt.learning.lessons import Lesson
 from groundmt.learning.settings import LearningSettings
 from groundmt.translation.kbest import KBest, Translation
 
 _FIRST_ENTRIES = 32
 _LIST_GROWTH = 3
 _LARGEST_BATCH = 1024
-_UNKNOWN = -1
+_GRADED_ENTRIES = 20
+# After this many calls without a verdict, the example waits for the next epoch.
+_MISSES = 3
 
 _Ranking = tuple[NDArray[np.intp], NDArray[np.float64]]
-
-
-@dataclass
-class Lesson:
-    """An example, and what the learner has found out about it. Texts are tokenised."""
-
-    example: Example
-    source: str
-    given: tuple[str, ...]
-    """The references that the learner may read."""
-    references: list[str]
-    """What the cost is measured against: those or an anchor, and perhaps approved texts."""
-    cost_weight: float
-    approved: Translation | None = None
-    """The approved translation that the learner now hopes for."""
-    translation: str = ""
-    """Its best translation when it was last decoded."""
-    verdicts: dict[int, bool] = field(default_factory=dict)
-    """By the fingerprint of the translation."""
 
 
 @dataclass(frozen=True)
 class Candidate(Translation):
     value: float
     """What it was picked by: its score, with the cost added or taken off."""
+    entry: int
+
+
+class Graded(NamedTuple):
+    """The entries that have a reward, by falling score - cost."""
+
+    entries: NDArray[np.intp]
+    rewards: NDArray[np.float64]
+    less_cost: NDArray[np.float64]
+    plus_cost: NDArray[np.float64]
 
 
 class Candidates:
-    """`cost` says whether 1 - BLEU+1 is added to the score (+1), taken off (-1) or not."""
+    """`cost` says whether 1 - BLEU+1 is added to the score (+1), taken off (-1) or not.
+
+    The lesson gets no more questions once it has had `allowance`. An entry without a verdict is
+    neither approved nor rejected.
+    """
 
     def __init__(
         self,
         entries: KBest,
         lesson: Lesson,
-        feedback: Feedback | BatchFeedback | None,
+        judge: Judge | None,
         settings: LearningSettings,
+        allowance: float,
     ) -> None:
         self._entries = entries
         self._lesson = lesson
-        self._feedback = feedback
+        self._judge = judge
         self._settings = settings
+        self._allowance = allowance
+        self._misses = 0
 
     @cached_property
     def best(self) -> Translation:
         return self._entries[0]
 
-    def best_is_approved(self) -> bool:
-        return self._first_with(True, np.zeros(1, np.intp)) is not None
+    def verdict_on_best(self) -> bool | None:
+        """None if there is none to be had, or it is a reward."""
+        best = np.zeros(1, np.intp)
+        return next((v for v in (True, False) if self._first_with(v, best) is not None), None)
 
     def first(self, *, cost: int) -> Candidate:
         entries, values = next(part for part in self._ranked(cost, -np.inf) if part[0].size)
@@ -78,9 +82,30 @@ class Candidates:
     def first_rejected(self, *, cost: int, at_least: float = -np.inf) -> Candidate | None:
         return self._first_judged(False, cost, at_least)
 
+    def graded(self) -> Graded:
+        """Asks about the first entries by score - cost, and adds those asked about before."""
+        entries, less_cost = map(np.concatenate, zip(*self._ranked(-1, -np.inf), strict=True))
+        first = entries[:_GRADED_ENTRIES]
+        unasked = first[np.isnan(self._verdicts(first))]
+        size = len(unasked) if self._judge and self._judge.is_batched else 1
+        while asked := self._ask(unasked[:size]):
+            unasked = unasked[asked:]
+        rewards = self._verdicts(entries)
+        known = np.isfinite(rewards)
+        others, plus_cost = map(np.concatenate, zip(*self._ranked(+1, -np.inf), strict=True))
+        plus_cost = plus_cost[np.argsort(others)][entries]
+        return Graded(entries[known], rewards[known], less_cost[known], plus_cost[known])
+
+    def is_rejected(self, candidate: Candidate) -> bool:
+        """As far as is known."""
+        return bool(self._verdicts(np.array([candidate.entry]))[0] == 0)
+
+    def entry(self, entry: int) -> Translation:
+        return self._entries[int(entry)]
+
     def _candidate(self, entry: int, value: float) -> Candidate:
-        found = self._entries[int(entry)]
-        return Candidate(found.text, found.score, found.features, float(value))
+        found = self.entry(entry)
+        return Candidate(found.text, found.score, found.features, float(value), int(entry))
 
     def _first_judged(self, wanted: bool, cost: int, at_least: float) -> Candidate | None:
         for entries, values in self._ranked(cost, at_least):
@@ -91,7 +116,7 @@ class Candidates:
     def _ranked(self, cost: int, at_least: float) -> Iterator[_Ranking]:
         """The entries by falling value, in parts. Of equals, the earlier comes first."""
         native, references, settings = self._entries.native, self._lesson.references, self._settings
-        weight = cost * self._lesson.cost_weight if references else 0.0
+        weight = cost * self._lesson.cost_weight(settings)
         scaled = settings.scale_scores and weight != 0
         entries, values = np.empty(0, np.intp), np.empty(0)
         seen, wanted = 0, self._entries.k if scaled else _FIRST_ENTRIES
@@ -116,23 +141,37 @@ class Candidates:
 
     def _first_with(self, wanted: bool, entries: NDArray[np.intp]) -> int | None:
         """The position of the first hit. Only entries before a known one need asking about."""
-        assert self._feedback is not None
-        verdicts = self._lesson.verdicts
-        keys = self._entries.native.fingerprints(entries)
-        known = np.fromiter(map(verdicts.get, keys.tolist(), repeat(_UNKNOWN)), np.int8, len(keys))
-        hits = np.flatnonzero(known == wanted)
-        unknown = np.flatnonzero(known[: hits[0] if hits.size else None] == _UNKNOWN)
+        verdicts = self._verdicts(entries)
+        hits = np.flatnonzero(verdicts == wanted)
+        unasked = np.flatnonzero(np.isnan(verdicts[: hits[0] if hits.size else None]))
         size = 1
-        while unknown.size:
-            batch, unknown = unknown[:size], unknown[size:]
-            texts = self._entries.native.texts(entries[batch].tolist())
-            answers = ask(self._feedback, self._lesson.example, texts)
-            verdicts.update(zip(keys[batch].tolist(), answers, strict=True))
-            if wanted in answers:
-                return int(batch[answers.index(wanted)])
-            if is_batched(self._feedback):
+        while not self._lesson.is_graded and (asked := self._ask(entries[unasked[:size]])):
+            batch, unasked = unasked[:asked], unasked[asked:]
+            if (found := batch[self._verdicts(entries[batch]) == wanted]).size:
+                hits = found
+                break
+            if self._judge and self._judge.is_batched:
                 size = min(size * 2, _LARGEST_BATCH)
-        return int(hits[0]) if hits.size else None
+        return int(hits[0]) if hits.size and not self._lesson.is_graded else None
+
+    def _verdicts(self, entries: NDArray[np.intp]) -> NDArray[np.float64]:
+        keys = self._entries.native.fingerprints(entries).tolist()
+        return np.fromiter(map(self._lesson.verdicts.get, keys, repeat(np.nan)), float, len(keys))
+
+    def _ask(self, entries: NDArray[np.intp]) -> int:
+        """Asks about as many of the first entries as it may, and says how many."""
+        lesson, native = self._lesson, self._entries.native
+        count = int(min(len(entries), self._allowance - len(lesson.verdicts)))
+        if count <= 0 or not self._judge or lesson.is_closed or self._misses >= _MISSES:
+            return 0
+        texts = list(map(lesson.readable, native.texts(entries[:count].tolist())))
+        verdicts = self._judge.verdicts(lesson.example, texts)
+        self._misses += None in verdicts
+        for key, verdict in zip(
+            native.fingerprints(entries[:count]).tolist(), verdicts, strict=True
+        ):
+            lesson.record(key, verdict)
+        return count
 
 
 def _by_value(entries: NDArray[np.intp], values: NDArray[np.float64], at_least: float) -> _Ranking:

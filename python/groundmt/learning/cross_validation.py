@@ -9,7 +9,8 @@ from groundmt.concurrency import map_jobs
 from groundmt.errors import InputError
 from groundmt.evaluation.bleu import bleu_from_statistics, bleu_statistics
 from groundmt.learning.adaptation import adapt_by_epoch
-from groundmt.learning.feedback import BatchFeedback, Example, Feedback, ask
+from groundmt.learning.feedback import Correction, Example, Skip
+from groundmt.learning.judge import AnyFeedback, Judge
 from groundmt.translation.model import Model
 
 
@@ -21,7 +22,7 @@ class HeldOut:
     """0 is the model before it has learned."""
     translations: list[str]
     approved: float | None
-    """In percent; None without feedback."""
+    """In percent of those with a verdict, or 100 times their mean reward; None without any."""
     bleu: float | None
     """Over the examples with a reference, if there are any."""
 
@@ -29,10 +30,10 @@ class HeldOut:
 def cross_validate(
     model: Model,
     examples: Sequence[Example],
-    feedback: Feedback | BatchFeedback | None = None,
+    feedback: AnyFeedback | None = None,
     *,
     folds: int | Sequence[Sequence[int]] = 5,
-    feedback_for: Callable[[list[int]], Feedback | BatchFeedback] | None = None,
+    feedback_for: Callable[[list[int]], AnyFeedback] | None = None,
     seed: int = 0,
     threads: int | None = None,
     **settings: Any,
@@ -48,15 +49,18 @@ def cross_validate(
     if outside := [at for part in parts for at in part if not 0 <= at < len(examples)]:
         raise InputError(f"a fold holds position {outside[0]}; there are {len(examples)} examples")
 
-    def run(held_out: Sequence[int]) -> list[tuple[list[str], list[bool]]]:
+    def run(held_out: Sequence[int]) -> list[tuple[list[str], list[float]]]:
         kept = sorted(set(range(len(examples))) - set(held_out))
-        judge = feedback_for(kept) if feedback_for else feedback
+        own = feedback_for(kept) if feedback_for else feedback
+        judge = None if own is None else Judge.of(own)
         unseen = [examples[position] for position in held_out]
 
-        def test(adapted: Model) -> tuple[list[str], list[bool]]:
+        def test(adapted: Model) -> tuple[list[str], list[float]]:
             texts = adapted.translate([example.source for example in unseen], threads=threads)
             pairs = zip(unseen, texts, strict=True)
-            return texts, [ask(judge, e, [text])[0] for e, text in pairs] if judge else []
+            verdicts = [judge.verdicts(e, [text])[0] for e, text in pairs] if judge else []
+            known = [verdict for verdict in verdicts if not isinstance(verdict, Skip | None)]
+            return texts, [0.0 if isinstance(v, Correction) else v for v in known]
 
         epochs = adapt_by_epoch(
             model, [examples[at] for at in kept], judge, seed=seed, threads=threads, **settings
@@ -69,7 +73,8 @@ def cross_validate(
         translations = [text for texts, _ in tests for text in texts]
         verdicts = [verdict for _, verdicts in tests for verdict in verdicts]
         approved = 100 * sum(verdicts) / len(verdicts) if verdicts else None
-        curve.append(HeldOut(epoch, translations, approved, _bleu(translations, references)))
+        bleu = _bleu(model.tokenizer.batch(translations), references)
+        curve.append(HeldOut(epoch, translations, approved, bleu))
     return curve
 
 

@@ -1,14 +1,11 @@
-"""What a learner is given: examples, and a judge of their translations."""
+"""What a learner is given: examples, and a function that judges their translations."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from groundmt.errors import InputError
 from groundmt.translation.model import Model
-
-if TYPE_CHECKING:
-    from typing_extensions import TypeIs
 
 
 @dataclass(frozen=True)
@@ -24,9 +21,12 @@ class Example:
         return model.prepare(_text("source", self.source))
 
     def tokenised_references(self, model: Model) -> list[str]:
+        return list(filter(None, map(model.tokenizer, self.references())))
+
+    def references(self) -> list[str]:
         given = [] if self.reference is None else self.reference
         texts = given if isinstance(given, list | tuple) else [given]
-        return list(filter(None, (model.tokenizer(_text("reference", text)) for text in texts)))
+        return [_text("reference", text) for text in texts]
 
 
 def _text(field: str, value: object) -> str:
@@ -35,32 +35,40 @@ def _text(field: str, value: object) -> str:
     return value
 
 
-Feedback = Callable[[Example, str], bool]
-"""Says whether a translation of the example did its job. It is asked about each at most once."""
+@dataclass(frozen=True)
+class Correction:
+    """Rejects a translation, and gives the example a reference. No more is asked about it."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Skip:
+    """Gives no verdict, and asks for no more questions about the example."""
+
+
+Verdict = bool | float | Correction | Skip
+"""Whether a translation did its job, or else its reward: any number, where higher is better."""
+
+Feedback = Callable[[Example, str], Verdict]
+"""It is asked about each translation of an example at most once."""
 
 
 class BatchFeedback(Protocol):
     """Feedback that is quicker on many translations at once. It may get a few more than needed."""
 
-    def approve_all(self, example: Example, translations: Sequence[str]) -> Sequence[bool]: ...
+    def approve_all(self, example: Example, translations: Sequence[str]) -> Sequence[Verdict]: ...
 
 
-def ask(
-    feedback: Feedback | BatchFeedback, example: Example, translations: Sequence[str]
-) -> list[bool]:
-    if is_batched(feedback):
-        verdicts = list(feedback.approve_all(example, translations))
-    else:
-        verdicts = [feedback(example, translation) for translation in translations]
-    if len(verdicts) != len(translations):
-        raise InputError(
-            f"feedback gave {len(verdicts)} verdicts on {len(translations)} translations"
-        )
-    for verdict in verdicts:
-        if verdict not in (True, False):
-            raise InputError(f"feedback must be True or False, not {verdict!r}")
-    return verdicts
+@dataclass(frozen=True)
+class batched:
+    """Marks a function that takes an example and a list of translations, and gives a list."""
+
+    approve_all: Callable[[Example, Sequence[str]], Sequence[Verdict]]
+
+    def __call__(self, example: Example, translation: str) -> Verdict:
+        return self.approve_all(example, [translation])[0]
 
 
-def is_batched(feedback: Feedback | BatchFeedback) -> "TypeIs[BatchFeedback]":
-    return hasattr(feedback, "approve_all")
+class StopAsking(Exception):
+    """Feedback raises this to be asked no more. Learning finishes with what is known."""

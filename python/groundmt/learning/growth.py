@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from zlib import crc32
 
-from groundmt.learning.candidates import Lesson
+from groundmt.learning.lessons import Lesson
 from groundmt.translation.alignment import align
 from groundmt.translation.decoder import Decoder
 from groundmt.translation.extraction import Extractor
@@ -38,6 +38,7 @@ class Growth:
 
     def __init__(self, general: Decoder, pairs: Sequence[Pair], threads: int | None) -> None:
         self._general, self._threads = general, threads
+        self._unweighted = general.with_weights({})
         self._aligned = list(zip(pairs, self._align(pairs), strict=True))
 
     def whole(self) -> Decoder:
@@ -66,7 +67,7 @@ class Growth:
         rules = Extractor(sources, targets, links, loose=True, name=_NAME, threads=self._threads)
         lm = LanguageModel.train(targets, _LM_ORDER, threads=self._threads)
         language_models = {**general.language_models, _LM_NAME: lm}
-        decoder = Decoder([*general.rules, rules], language_models, None, general.settings)
+        decoder = self._unweighted.with_parts([*general.rules, rules], language_models)
         decoder.weights = general.weights
         return decoder
 
@@ -96,7 +97,7 @@ def without_growth(model: Model) -> Decoder:
     if not model.learned:
         return decoder
     general = {name: lm for name, lm in decoder.language_models.items() if name != _LM_NAME}
-    return Decoder(decoder.rules[:-1], general, decoder.weights, decoder.settings)
+    return decoder.with_parts(decoder.rules[:-1], general)
 
 
 def _cover(links: Links, target_length: int) -> Links:

@@ -4,8 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+import numpy as np
+
 from groundmt.errors import InputError
-from groundmt.learning.candidates import Candidates, Lesson
+from groundmt.learning.candidates import Candidates
+from groundmt.learning.feedback import Example
+from groundmt.learning.lessons import Lesson
 from groundmt.learning.settings import PAPER, LearningSettings
 from groundmt.translation.kbest import Translation
 
@@ -14,8 +18,10 @@ HopeAndFear = tuple[Translation | None, Translation | None]
 
 def rebol(candidates: Candidates, lesson: Lesson, settings: LearningSettings) -> HopeAndFear:
     """Algorithm 1: feedback says which side an entry is on, and the cost picks among them."""
-    best = candidates.best
-    if candidates.best_is_approved():
+    best, approved = candidates.best, candidates.verdict_on_best()
+    if approved is None:
+        return None, None
+    if approved:
         kept = lesson.references if settings.approved == "join" else []
         lesson.references = list(dict.fromkeys([*kept, best.text]))
         lesson.approved = best
@@ -25,8 +31,10 @@ def rebol(candidates: Candidates, lesson: Lesson, settings: LearningSettings) ->
 
 def execution(candidates: Candidates, lesson: Lesson, _: LearningSettings) -> HopeAndFear:
     """EXEC: feedback alone. An approved best translation stays the example's hope."""
-    best = candidates.best
-    if candidates.best_is_approved():
+    best, approved = candidates.best, candidates.verdict_on_best()
+    if approved is None:
+        return None, None
+    if approved:
         lesson.approved = best
         return best, candidates.first_rejected(cost=0)
     return lesson.approved or candidates.first_approved(cost=0), best
@@ -53,10 +61,33 @@ def with_margin(
     if judged and (approved := candidates.first_approved(cost=-1)):
         if approved.value >= hope.value - settings.trust:
             lesson.approved = approved
-        if approved.value >= hope.value - margin:
+        # An entry without a verdict is neither preferred to an approved one, nor feared.
+        if approved.value >= hope.value - margin or not candidates.is_rejected(hope):
             hope = approved
-        fear = candidates.first_rejected(cost=+1, at_least=fear.value - margin) or fear
+        rejected = candidates.first_rejected(cost=+1, at_least=fear.value - margin)
+        return hope, rejected or candidates.first_approved(cost=+1)
     return hope, fear
+
+
+def with_rewards(candidates: Candidates, lesson: Lesson, settings: LearningSettings) -> HopeAndFear:
+    """The same loss among the entries with a reward, which owe a share of the margin: none for
+    the highest reward, and all of it for the lowest. So the rewards' scale does not matter."""
+    entries, rewards, less_cost, plus_cost = candidates.graded()
+    if not entries.size:
+        return None, None
+    # Halved, so that the difference of any two finite numbers is finite.
+    shortfall = rewards.max() / 2 - rewards / 2
+    shortfall /= shortfall.max() or 1.0
+    if settings.margin is None:
+        hope = trusted = shortfall.argmin()
+        fear = np.where(shortfall > 0, plus_cost, -np.inf).argmax()
+    else:
+        hope = (less_cost - settings.margin * shortfall).argmax()
+        fear = (plus_cost + settings.margin * shortfall).argmax()
+        trusted = np.where(less_cost >= less_cost[0] - settings.trust, shortfall, 1).argmin()
+    if shortfall[trusted] < shortfall.max():
+        lesson.approved = candidates.entry(entries[trusted])
+    return candidates.entry(entries[hope]), candidates.entry(entries[fear])
 
 
 @dataclass(frozen=True)
@@ -69,9 +100,30 @@ class Learner:
     def hope_and_fear(
         self, candidates: Candidates, lesson: Lesson, settings: LearningSettings
     ) -> HopeAndFear:
-        if settings.margin is None:
-            return self.papers_rule(candidates, lesson, settings)
-        return with_margin(candidates, lesson, settings, self.uses_feedback)
+        given = lesson.given
+        if not lesson.is_graded:
+            pair = (
+                self.papers_rule(candidates, lesson, settings)
+                if settings.margin is None
+                else with_margin(candidates, lesson, settings, self.uses_feedback)
+            )
+        # The answers may have turned out to be rewards, or have brought a correction.
+        if lesson.is_graded:
+            pair = with_rewards(candidates, lesson, settings)
+        return pair if lesson.given == given else self.hope_and_fear(candidates, lesson, settings)
+
+    def check_feedback(self, feedback: object) -> None:
+        if self.uses_feedback and feedback is None:
+            raise InputError(f"{self.name} needs feedback; rampion learns from references alone")
+
+    def references_of(self, example: Example, tokenise: Callable[[str], str]) -> tuple[str, ...]:
+        """Those that it may read."""
+        texts = tuple(
+            filter(None, map(tokenise, example.references() if self.uses_references else ()))
+        )
+        if not texts and not self.uses_feedback:
+            raise InputError(f"it has no reference, which {self.name} needs")
+        return texts
 
     def settings(self, **changes: Any) -> LearningSettings:
         """The defaults with `changes` applied; with `grow=False`, the paper's protocol."""

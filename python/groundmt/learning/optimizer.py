@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from groundmt.learning.settings import LearningSettings
 from groundmt.translation.decoder import is_sparse_feature
@@ -16,13 +16,22 @@ _RARE_PREFIXES = ("R:", "RBS:", "RBT:")
 class Optimizer:
     """Changes `weights` in place."""
 
-    def __init__(self, weights: Weights, settings: LearningSettings, *, guided: bool) -> None:
+    def __init__(
+        self,
+        weights: Weights,
+        settings: LearningSettings,
+        *,
+        guided: bool,
+        is_sparse: Callable[[str], bool] | None = None,
+    ) -> None:
         """`guided` says whether references keep the translations fluent."""
         self._weights, self._settings = weights, settings
+        self._is_rare = is_sparse or (lambda name: name.startswith(_RARE_PREFIXES))
+        is_sparse = is_sparse or is_sparse_feature
         # Where rare senses are the right ones, feedback alone would learn to prefer all that is
         # improbable, and any junk that it overlooks would then grow into rules.
         held = settings.hold_dense and not guided
-        self._floors = {n: w for n, w in weights.items() if held and not is_sparse_feature(n)}
+        self._floors = {n: w for n, w in weights.items() if held and not is_sparse(n)}
         self._steps = 0
         self._squares: defaultdict[str, float] = defaultdict(float)
         # Each change times the steps before it, which gives the mean weights (Daumé 2006).
@@ -47,7 +56,7 @@ class Optimizer:
 
     def _change(self, name: str, slope: float) -> float:
         settings = self._settings
-        rate = settings.learning_rate if name.startswith(_RARE_PREFIXES) else settings.dense_rate
+        rate = settings.learning_rate if self._is_rare(name) else settings.dense_rate
         if settings.adagrad:
             self._squares[name] += slope * slope
             rate /= math.sqrt(1 + self._squares[name])

@@ -1,0 +1,201 @@
+"""Stands between a learner and feedback that may be slow, cost money or fail."""
+
+import logging
+import math
+import threading
+import traceback
+from collections.abc import Sequence
+from numbers import Integral, Real
+
+import numpy as np
+
+from groundmt.data.files import PathLike
+from groundmt.errors import GroundmtError, InputError
+from groundmt.learning.cache import VerdictCache
+from groundmt.learning.feedback import (
+    BatchFeedback,
+    Correction,
+    Example,
+    Feedback,
+    Skip,
+    StopAsking,
+    Verdict,
+)
+from groundmt.learning.identity import task_name
+
+CALLS_PER_EXAMPLE = 100
+
+# How many failures in a row end the run: of feedback that has never worked, and of any other.
+_FAILURES_AT_FIRST = 10
+_FAILURES_LATER = 50
+_FAILURES_SHOWN = 3
+
+_log = logging.getLogger(__name__)
+
+
+class FeedbackError(InputError):
+    """The feedback keeps failing. Its latest exception is the `__cause__`."""
+
+
+class Judge:
+    """Feedback with limits and a cache. Learners take one wherever they take feedback.
+
+    A call is a question about one translation, also in a batch. `budget` limits the calls of all
+    runs that share this judge; what the `cache` file knows is free. `calls_per_example` limits the
+    questions about an example in one run, cached or not. It defaults to the feedback's attribute
+    of that name, or 100; `math.inf` lifts it. Verdicts are cached under `name`, which by default
+    changes with the function's code and the data that it refers to.
+    """
+
+    def __init__(
+        self,
+        feedback: Feedback | BatchFeedback,
+        *,
+        budget: int | None = None,
+        calls_per_example: float | None = None,
+        cache: PathLike | None = None,
+        name: str | None = None,
+    ) -> None:
+        self.feedback, self.is_batched = feedback, hasattr(feedback, "approve_all")
+        if not self.is_batched and not callable(feedback):
+            raise InputError(f"feedback must be a function, not {feedback!r:.60}")
+        if calls_per_example is None:
+            default = math.inf if self.is_batched else CALLS_PER_EXAMPLE
+            calls_per_example = getattr(feedback, "calls_per_example", default)
+        if not calls_per_example >= 1:
+            raise InputError(f"calls_per_example must be at least 1, not {calls_per_example}")
+        if budget is not None and not (isinstance(budget, Integral) and budget >= 0):
+            raise InputError(f"the budget must be a whole number of calls from 0, not {budget!r}")
+        if name is not None and cache is None:
+            raise InputError("a task's name goes with a cache")
+        self.budget, self.calls_per_example = budget, calls_per_example
+        self.calls = 0
+        """Those that were made, whether or not they failed."""
+        self.failures = 0
+        self.cached = 0
+        """Questions that the cache answered."""
+        self.unanswered = 0
+        """Questions that came after the budget was spent, or the feedback had stopped."""
+        self._cache = None if cache is None else VerdictCache(cache, name or task_name(feedback))
+        self._lock = threading.Lock()
+        self._stopped = self._has_worked = False
+        self._latest_errors: list[Exception] = []
+
+    @classmethod
+    def of(cls, feedback: "AnyFeedback") -> "Judge":
+        return feedback if isinstance(feedback, Judge) else cls(feedback)
+
+    def verdicts(self, example: Example, translations: Sequence[str]) -> list[Verdict | None]:
+        """None stands for a call that failed, or that the budget did not allow."""
+        known = self._cache.read(example, translations) if self._cache else {}
+        with self._lock:
+            self.cached += len(known)
+        new = [text for text in dict.fromkeys(translations) if text not in known]
+        for batch in [new] if self.is_batched else [[text] for text in new]:
+            if (allowed := batch[: self._spend(len(batch))]) and (
+                found := self._call(example, allowed)
+            ):
+                if self._cache:
+                    self._cache.write(example, found)
+                known |= found
+        return list(map(known.get, translations))
+
+    def check_working(self) -> None:
+        """Raise the feedback's error if it has done nothing but fail."""
+        if self._latest_errors and not (self._has_worked or self.cached):
+            self._give_up()
+
+    def report(self) -> None:
+        """Warn of the questions that got no verdict."""
+        if self.failures:
+            _log.warning(
+                "%d of %d calls of the feedback failed, and were left out of learning",
+                self.failures,
+                self.calls,
+            )
+        if self.unanswered:
+            reason = "no more answers came" if self._stopped else "the budget was spent"
+            _log.warning(
+                "%s after %d calls; learning finished with the verdicts known by then%s",
+                reason,
+                self.calls,
+                f". They are in {self._cache.path}, so a new run goes on" if self._cache else "",
+            )
+
+    def _spend(self, wanted: int) -> int:
+        with self._lock:
+            left = (
+                0 if self._stopped else wanted if self.budget is None else self.budget - self.calls
+            )
+            granted = min(wanted, left)
+            self.calls += granted
+            self.unanswered += wanted - granted
+            return granted
+
+    def _call(self, example: Example, texts: list[str]) -> dict[str, Verdict]:
+        try:
+            if hasattr(self.feedback, "approve_all"):
+                answers = list(self.feedback.approve_all(example, tuple(texts)))
+            else:
+                answers = [self.feedback(example, texts[0])]
+            if len(answers) != len(texts):
+                raise ValueError(f"it gave {len(answers)} verdicts on {len(texts)} translations")
+        except StopAsking:
+            with self._lock:
+                self._stopped = True
+                self.calls -= len(texts)
+                self.unanswered += len(texts)
+            return {}
+        except GroundmtError:
+            raise
+        except Exception as error:
+            self._fail(example, texts, error)
+            return {}
+        found = {}
+        for text, answer in zip(texts, answers, strict=True):
+            if (verdict := _as_verdict(answer)) is not None:
+                found[text] = verdict
+        if found:
+            self._has_worked, self._latest_errors = True, []
+        if bad := {t: answer for t, answer in zip(texts, answers, strict=True) if t not in found}:
+            answer = next(iter(bad.values()))
+            problem = f"it must give True, False or a finite number, not {answer!r:.60}"
+            self._fail(example, list(bad), TypeError(problem))
+        return found
+
+    def _fail(self, example: Example, texts: list[str], error: Exception) -> None:
+        with self._lock:
+            if self.failures < _FAILURES_SHOWN:
+                question = f"{texts[0]!r:.80} for {example.source!r:.80}"
+                _log.warning("the feedback failed on %s: %s", question, _describe(error))
+            self.failures += len(texts)
+            self._latest_errors.append(error)
+            limit = _FAILURES_LATER if self._has_worked or self.cached else _FAILURES_AT_FIRST
+            if len(self._latest_errors) >= limit:
+                self._give_up()
+
+    def _give_up(self) -> None:
+        errors, self._latest_errors = self._latest_errors, []
+        raise FeedbackError(
+            f"the feedback failed {len(errors)} times in a row; last with {_describe(errors[-1])}"
+        ) from errors[-1]
+
+
+AnyFeedback = Feedback | BatchFeedback | Judge
+
+
+def _as_verdict(answer: object) -> Verdict | None:
+    match answer:
+        case bool() | Skip() | Correction(str()):
+            return answer
+        case np.bool_() | Integral() if answer in (0, 1):
+            return bool(answer)
+        case Real() if math.isfinite(answer):
+            return float(answer)
+    return None
+
+
+def _describe(error: Exception) -> str:
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    place = f" ({frames[0].filename}, line {frames[0].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"

@@ -1,0 +1,88 @@
+"""What a learner knows about one example."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Self, TypeVar
+
+import numpy as np
+
+from groundmt.errors import InputError, naming
+from groundmt.learning.feedback import Correction, Example, Skip, Verdict
+from groundmt.learning.settings import LearningSettings
+from groundmt.translation.forest import Edge, Forest
+from groundmt.translation.kbest import Translation
+
+NO_VERDICT = -np.inf
+
+Prepared = TypeVar("Prepared")
+
+
+@dataclass(eq=False)
+class Lesson:
+    """An example, and what the learner has found out about it. Texts are tokenised."""
+
+    example: Example
+    source: str
+    given: tuple[str, ...] = ()
+    """The references that the learner may read."""
+    readable: Callable[[str], str] = str
+    """From an entry's text to what the feedback is shown."""
+    tokenise: Callable[[str], str] = str
+    """From a correction to the spelling of the entries."""
+    references: list[str] = field(init=False)
+    """What the cost is measured against: those given or an anchor, and perhaps approved texts."""
+    is_anchored: bool = False
+    approved: Translation | None = None
+    """The approved translation that the learner now hopes for."""
+    translation: str = ""
+    """Its best translation when it was last decoded."""
+    verdicts: dict[int, float] = field(default_factory=dict)
+    """By the fingerprint of the translation: True, False, a reward or `NO_VERDICT`."""
+    is_graded: bool = False
+    """Whether the feedback has given it a reward."""
+    is_closed: bool = False
+    """Whether the feedback wants no more questions about it."""
+
+    def __post_init__(self) -> None:
+        self.references = list(self.given)
+
+    def anchor(self, translation: str) -> Self:
+        """Measure the cost against this translation, for want of a reference."""
+        self.references, self.is_anchored = [translation], True
+        return self
+
+    def cost_weight(self, settings: LearningSettings) -> float:
+        if not self.references:
+            return 0.0
+        return settings.anchor_weight or 0.0 if self.is_anchored else settings.cost_weight
+
+    def record(self, fingerprint: int, verdict: Verdict | None) -> None:
+        if isinstance(verdict, bool | float):
+            self.verdicts[fingerprint] = verdict
+            self.is_graded |= isinstance(verdict, float)
+            return
+        self.verdicts[fingerprint] = NO_VERDICT
+        self.is_closed |= isinstance(verdict, Skip | Correction)
+        if isinstance(verdict, Correction) and (text := self.tokenise(verdict.text)):
+            self.given = tuple(dict.fromkeys([*self.given, text]))
+            self.references, self.is_anchored = list(self.given), False
+            if not self.is_graded:
+                self.verdicts |= {fingerprint: False, _fingerprint(text): True}
+
+
+def for_each_example(
+    examples: Iterable[Example], prepare: Callable[[Example], Prepared]
+) -> list[Prepared]:
+    """An InputError names the example by its number."""
+    prepared = []
+    for number, example in enumerate(examples, start=1):
+        if not isinstance(example, Example):
+            raise InputError(f"example {number} is a {type(example).__name__}, not an Example")
+        with naming(f"example {number}"):
+            prepared.append(prepare(example))
+    return prepared
+
+
+def _fingerprint(text: str) -> int:
+    entries = Forest([Edge(0, (), text)], 0).kbest(1)
+    return int(entries.native.fingerprints(np.arange(len(entries)))[0])
