@@ -1,11 +1,11 @@
-"""Hiero rules, extracted on demand from an indexed, word-aligned corpus."""
+"""Hiero rules and phrase pairs, extracted on demand from an indexed, word-aligned corpus."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, count, islice, takewhile
 from typing import Self
 
 from groundmt import _native, progress
@@ -19,8 +19,11 @@ SAMPLE_SIZE = 300
 MAX_SPAN = 15
 MAX_SYMBOLS = 5
 MAX_GAPS = 2
+MAX_PHRASE_LENGTH = 7
+FEATURE_SETS = ("cdec", "standard")
 
 _SENTENCES_PER_THREAD = 8
+_SENTENCES_PER_READ = 1024
 _WORD_RULES = 8
 
 
@@ -30,8 +33,9 @@ class Extractor:
     Each source pattern's rules come from an even sample of `sample_size` of its matches, or from
     all for None. A rule covers at most `max_span` words on either side, and its source side has
     at most `max_symbols` words and gaps. With `loose`, phrases and gaps may begin or end with an
-    unaligned word. With a `name`, the features are `NAME_CountEF` and so on, and `NAME` counts
-    the rules, so that one decoder can weigh several corpora apart.
+    unaligned word. The `features` are "cdec"'s or the "standard" ones, and `reordering` adds those
+    of lexicalised reordering to rules without gaps. With a `name`, the features are `NAME_CountEF`
+    and so on, and `NAME` counts the rules, so that one decoder can weigh several corpora apart.
     """
 
     def __init__(
@@ -45,16 +49,51 @@ class Extractor:
         max_symbols: int = MAX_SYMBOLS,
         max_gaps: int = MAX_GAPS,
         loose: bool = False,
+        features: str = "cdec",
+        reordering: bool = False,
         name: str | None = None,
         threads: int | None = None,
     ) -> None:
         if not isinstance(alignments, _native.text.Alignments):
             alignments = _native.text.Alignments(_checked(alignments))
-        settings = sample_size, max_span, max_symbols, max_gaps, loose
+        settings = sample_size, max_span, max_symbols, max_gaps, loose, features, reordering
         with progress.step("Indexing the corpus"):
             self.native = _native.grammar.Extractor(
                 as_corpus(sources), as_corpus(targets), alignments, settings, name, threads
             )
+
+    @classmethod
+    def of_phrases(
+        cls,
+        sources: Iterable[str] | _native.text.Corpus,
+        targets: Iterable[str] | _native.text.Corpus,
+        alignments: Iterable[Sequence[tuple[int, int]]] | _native.text.Alignments,
+        *,
+        max_length: int = MAX_PHRASE_LENGTH,
+        sample_size: int | None = SAMPLE_SIZE,
+        loose: bool = True,
+        features: str = "standard",
+        reordering: bool = True,
+        name: str | None = None,
+        threads: int | None = None,
+    ) -> Self:
+        """An extractor of phrase pairs with at most `max_length` words on either side."""
+        if not 1 <= max_length <= (longest := _native.grammar.MOST_SYMBOLS):
+            raise InputError(f"max_length must be from 1 to {longest}, not {max_length}")
+        return cls(
+            sources,
+            targets,
+            alignments,
+            sample_size=sample_size,
+            max_span=max_length,
+            max_symbols=max_length,
+            max_gaps=0,
+            loose=loose,
+            features=features,
+            reordering=reordering,
+            name=name,
+            threads=threads,
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -66,6 +105,16 @@ class Extractor:
     def save(self, path: PathLike) -> None:
         with replacing(path) as scratch:
             self.native.save(scratch)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return self.native.feature_names()
+
+    def source_sentences(self) -> Iterator[str]:
+        """The corpus's source side, out of order. Its rules are all the rules there are."""
+        firsts = count(step=_SENTENCES_PER_READ)
+        parts = (self.native.source_sentences(first, _SENTENCES_PER_READ) for first in firsts)
+        return chain.from_iterable(takewhile(bool, parts))
 
     @cached_property
     def known_words(self) -> KnownWords:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -11,9 +12,9 @@ from groundmt._native import grammar as _native
 from groundmt.data.files import PathLike, open_blocks, replacing, write_text
 from groundmt.errors import InputError, naming
 
-# Small enough that a block and its copies stay in the processor's cache.
 _BINARY_SUFFIX = ".bin"
-_GROUPS_PER_WRITE = 256
+# Small enough that a block and its copies stay in the processor's cache.
+GROUPS_PER_WRITE = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,11 +105,18 @@ class Grammar:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Read a binary file if it is named `*.bin`, and else cdec's format, compressed or not."""
+        """Read a binary file if it is named `*.bin`, and else text, compressed or not.
+
+        The first line tells cdec's format from a Moses phrase table.
+        """
         if Path(path).suffix == _BINARY_SUFFIX:
             return cls.from_native(_native.Grammar.open(path))
         with open_blocks(path) as blocks, naming(path):
-            return cls.from_native(_native.Grammar.parse(blocks))
+            start = next(blocks)
+            whole = chain([start], blocks)
+            if _native.is_phrase_table(start.lstrip().partition(b"\n")[0].decode()):
+                return cls.from_native(_native.Grammar.parse_moses(whole, None, True, None))
+            return cls.from_native(_native.Grammar.parse(whole))
 
     def save(self, path: PathLike) -> None:
         """Write a binary file or cdec's format, compressed or not, as the name says."""
@@ -120,8 +128,8 @@ class Grammar:
 
     def encoded(self, *, threads: int | None = None) -> Iterator[bytes]:
         """The grammar in cdec's format and UTF-8, some whole lines at a time."""
-        for first in range(0, self.native.group_count(), _GROUPS_PER_WRITE):
-            yield from self.native.lines(first, _GROUPS_PER_WRITE, threads)
+        for first in range(0, self.native.group_count(), GROUPS_PER_WRITE):
+            yield from self.native.lines(first, GROUPS_PER_WRITE, threads)
 
     def __iter__(self) -> Iterator[Rule]:
         for group in range(self.native.group_count()):

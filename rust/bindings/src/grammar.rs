@@ -2,7 +2,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use groundmt_extract::Settings;
-use groundmt_grammar::{GrammarBuilder, GrammarReader, NamedRule, NamedSymbol, RuleGroup};
+use groundmt_grammar::{
+    GrammarBuilder, GrammarReader, MosesTable, MosesWriter, NamedRule, NamedSymbol,
+    PhraseTableReader, RuleGroup,
+};
 use groundmt_text::{Error, Link};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
@@ -77,13 +80,23 @@ impl Grammar {
     #[staticmethod]
     fn parse(py: Python<'_>, blocks: &Bound<'_, PyAny>) -> PyResult<Self> {
         let mut reader = GrammarReader::default();
-        for block in blocks.try_iter()? {
-            py.check_signals()?;
-            let block = block?;
-            let lines = decode(py, block.extract()?)?;
-            py.detach(|| reader.read(lines)).or_raise()?;
-        }
+        read_blocks(blocks, |lines| reader.read(lines))?;
         Ok(Self(Arc::new(py.detach(|| reader.finish()))))
+    }
+
+    /// Empties the `reordering` table.
+    #[staticmethod]
+    fn parse_moses(
+        py: Python<'_>,
+        blocks: &Bound<'_, PyAny>,
+        names: Option<Vec<String>>,
+        escapes: bool,
+        reordering: Option<PyRefMut<'_, ReorderingTable>>,
+    ) -> PyResult<Self> {
+        let reordering = reordering.map(|mut table| std::mem::take(&mut table.0));
+        let mut reader = PhraseTableReader::new(names, escapes, reordering);
+        read_blocks(blocks, |lines| reader.read(lines))?;
+        Ok(Self(Arc::new(py.detach(|| reader.finish()).or_raise()?)))
     }
 
     #[staticmethod]
@@ -121,6 +134,64 @@ impl Grammar {
             groups.try_fold(Vec::new, |mut out, group| group.write_lines(&mut out).map(|()| out));
         Ok(run(py, threads, |_| Ok(blocks.collect::<std::io::Result<_>>()))??)
     }
+
+    fn moses_columns(&self) -> Vec<&str> {
+        MosesWriter::columns(self.0.names()).collect()
+    }
+
+    /// The lines of up to `count` groups in a phrase table, a reordering table or both in one.
+    fn moses_lines(
+        &self,
+        py: Python<'_>,
+        first: usize,
+        count: usize,
+        table: &str,
+        escapes: bool,
+        threads: Option<i64>,
+    ) -> PyResult<Vec<String>> {
+        let table = match table {
+            "phrases" => MosesTable::Phrases,
+            "reordering" => MosesTable::Reordering,
+            _ => MosesTable::PhrasesAndReordering,
+        };
+        let writer = MosesWriter::new(self.0.names(), table, escapes);
+        let groups = self.0.groups().par_iter().skip(first).take(count);
+        let blocks = groups
+            .try_fold(String::new, |mut out, group| writer.write(group, &mut out).map(|()| out));
+        run(py, threads, |_| blocks.collect())
+    }
+}
+
+#[pyclass(module = "groundmt._native.grammar")]
+pub struct ReorderingTable(groundmt_grammar::ReorderingTable);
+
+#[pymethods]
+impl ReorderingTable {
+    #[new]
+    fn new(blocks: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let mut table = groundmt_grammar::ReorderingTable::default();
+        read_blocks(blocks, |lines| table.read(lines))?;
+        Ok(Self(table))
+    }
+}
+
+#[pyfunction]
+fn is_phrase_table(line: &str) -> bool {
+    PhraseTableReader::recognises(line)
+}
+
+fn read_blocks(
+    blocks: &Bound<'_, PyAny>,
+    mut read: impl FnMut(&str) -> groundmt_text::Result<()> + Send,
+) -> PyResult<()> {
+    let py = blocks.py();
+    for block in blocks.try_iter()? {
+        py.check_signals()?;
+        let block = block?;
+        let lines = decode(py, block.extract()?)?;
+        py.detach(|| read(lines)).or_raise()?;
+    }
+    Ok(())
 }
 
 #[pyclass(frozen, module = "groundmt._native.grammar")]
@@ -134,13 +205,22 @@ impl Extractor {
         sources: &Corpus,
         targets: &Corpus,
         alignments: &Alignments,
-        settings: (Option<i64>, i64, i64, i64, bool),
+        settings: (Option<i64>, i64, i64, i64, bool, String, bool),
         name: Option<&str>,
         threads: Option<i64>,
     ) -> PyResult<Self> {
-        let (sample_size, max_span, max_symbols, max_gaps, loose) = settings;
-        let settings =
-            Settings::new(sample_size, max_span, max_symbols, max_gaps, loose).or_raise()?;
+        let (sample_size, max_span, max_symbols, max_gaps, loose, features, reordering) = settings;
+        let features = features.parse().or_raise()?;
+        let settings = Settings::new(
+            sample_size,
+            max_span,
+            max_symbols,
+            max_gaps,
+            loose,
+            features,
+            reordering,
+        )
+        .or_raise()?;
         let extractor = run(py, threads, |interrupt| {
             let (sources, targets, links) = (&sources.0, &targets.0, &alignments.0);
             groundmt_extract::Extractor::new(sources, targets, links, settings, name, interrupt)
@@ -151,6 +231,14 @@ impl Extractor {
     #[staticmethod]
     fn load(path: PathBuf) -> PyResult<Self> {
         Ok(Self(Arc::new(groundmt_extract::Extractor::load(&path).or_raise()?)))
+    }
+
+    fn feature_names(&self) -> Vec<&str> {
+        self.0.names().features.iter().collect()
+    }
+
+    fn source_sentences(&self, first: usize, count: usize) -> Vec<String> {
+        self.0.source_sentences(first, count)
     }
 
     fn source_counts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
@@ -186,7 +274,7 @@ impl DistinctRules {
 #[pymodule(submodule)]
 pub mod grammar {
     #[pymodule_export]
-    use super::{DistinctRules, Extractor, Grammar};
+    use super::{DistinctRules, Extractor, Grammar, ReorderingTable, is_phrase_table};
 
     #[pymodule_export]
     const LONGEST_SPAN: usize = groundmt_extract::LONGEST_SPAN;

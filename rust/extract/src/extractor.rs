@@ -17,6 +17,7 @@ use crate::matching::sample;
 use crate::pattern::{GAP, Pattern, chunks, gap_count, tail};
 use crate::scoring::rule_groups;
 use crate::sentence_set::SentenceSet;
+use crate::suffix_array::END;
 
 const RULE_CACHE_BYTES: usize = 48 << 20;
 const LEAST_SET_CACHE_BYTES: usize = 16 << 20;
@@ -67,6 +68,15 @@ impl Extractor {
     /// How often each source word occurs, by its id.
     pub fn source_counts(&self) -> impl Iterator<Item = u32> {
         self.index.suffix_array.word_counts()
+    }
+
+    /// Up to `count` of the corpus's source sentences, in the index's order.
+    pub fn source_sentences(&self, first: usize, count: usize) -> Vec<String> {
+        let sentences = (first..self.index.sources.len()).take(count).map(|sentence| {
+            let words = self.index.sources[sentence].iter().take_while(|&&word| word != END);
+            words.map(|&word| self.names().source_words.word(word)).collect::<Vec<_>>().join(" ")
+        });
+        sentences.collect()
     }
 
     /// Every rule whose source side, less the gaps at its edges, matches `sentence`.
@@ -131,8 +141,12 @@ impl Extractor {
         let instances = Instances::new(index, pattern, &matches, interrupt)?;
         let is_complete = Some(matches.len()) != index.settings.sample_size;
         let sentences = matches.iter().map(|found| found.sentence);
+        let searched = match matches.last() {
+            Some(last) if !is_complete => (last.sentence + 1) as f32 / index.sources.len() as f32,
+            _ => 1.0,
+        };
         Ok(Some(Arc::new(Extracted {
-            groups: rule_groups(index, pattern, matches.len(), instances),
+            groups: rule_groups(index, pattern, matches.len(), searched, instances),
             sentences: is_complete.then(|| SentenceSet::new(sentences, index.sources.len())),
         })))
     }
@@ -223,9 +237,13 @@ const ENTRY_BYTES: usize = 96;
 impl Weighter<Pattern, Option<Arc<Extracted>>> for Bytes {
     fn weight(&self, _: &Pattern, extracted: &Option<Arc<Extracted>>) -> u64 {
         const GROUP_BYTES: usize = 500;
-        const RULE_BYTES: usize = 120;
+        const RULE_BYTES: usize = 64;
+        const FEATURE_BYTES: usize = 8;
         let bytes = extracted.as_deref().map_or(0, |Extracted { groups, sentences }| {
-            let rules = groups.iter().map(|group| GROUP_BYTES + RULE_BYTES * group.len());
+            let rules = groups.iter().map(|group| {
+                GROUP_BYTES
+                    + (RULE_BYTES + FEATURE_BYTES * group.names.features.len()) * group.len()
+            });
             rules.chain(sentences.as_ref().map(SentenceSet::bytes)).sum()
         });
         (ENTRY_BYTES + bytes) as u64

@@ -7,12 +7,13 @@ use groundmt_grammar::Names;
 use groundmt_text::storage::{Array, Format, Reader, Writer};
 use groundmt_text::{Corpus, Error, Interrupt, Link, Ragged, Result, Vocabulary, WordId};
 
-use crate::Settings;
 use crate::lexicon::Lexicon;
 use crate::reach::Reach;
 use crate::scoring::feature_names;
 use crate::sketch::{WINDOW, sketch};
+use crate::standard::StandardTables;
 use crate::suffix_array::{END, SuffixArray};
+use crate::{Features, Settings};
 
 const FORMAT: Format = Format { tag: b"RULEINDX", name: "rule index", version: 1 };
 
@@ -32,6 +33,8 @@ pub struct Index {
     pub target_reaches: Array<Reach>,
     pub suffix_array: SuffixArray,
     pub lexicon: Lexicon,
+    /// `None` with cdec's features.
+    pub standard: Option<StandardTables>,
 }
 
 impl Index {
@@ -44,6 +47,9 @@ impl Index {
         interrupt: &Interrupt,
     ) -> Result<Self> {
         check_links(&sources.sentences, &targets.sentences, links)?;
+        let standard = (settings.features == Features::Standard)
+            .then(|| StandardTables::new(sources, targets, settings.max_span, interrupt))
+            .transpose()?;
         let order = scattered(links.len());
         let source_side = || {
             let rows =
@@ -61,8 +67,11 @@ impl Index {
             ))
         };
         let (source_side, the_rest) = rayon::join(source_side, the_rest);
-        let names =
-            names(sources.vocabulary.clone(), targets.vocabulary.clone(), feature_names(name));
+        let names = names(
+            sources.vocabulary.clone(),
+            targets.vocabulary.clone(),
+            feature_names(settings, name),
+        );
         let ((sources, suffix_array), (lexicon, targets, links)) = (source_side?, the_rest?);
         let (source_reaches, target_reaches) = rayon::join(
             || Reach::of_words(&sources, &links, |link| (link.source, link.target)),
@@ -79,6 +88,7 @@ impl Index {
             target_reaches,
             suffix_array,
             lexicon,
+            standard,
         })
     }
 
@@ -96,6 +106,7 @@ impl Index {
         self.suffix_array.write(&mut writer)?;
         self.lexicon.write(&mut writer)?;
         self.names.features.write(&mut writer)?;
+        self.standard.iter().try_for_each(|tables| tables.write(&mut writer))?;
         writer.finish()
     }
 
@@ -114,6 +125,9 @@ impl Index {
             suffix_array: SuffixArray::read(reader)?,
             lexicon: Lexicon::read(reader)?,
             names: names(source_words, target_words, Vocabulary::read(reader)?),
+            standard: (settings.features == Features::Standard)
+                .then(|| StandardTables::read(reader))
+                .transpose()?,
         };
         let Names { source_words, target_words, .. } = &*index.names;
         let fits = [index.sources.len(), index.targets.len()] == [index.links.len(); 2]
@@ -121,7 +135,8 @@ impl Index {
             && index.source_reaches.len() == index.sources.items().len()
             && index.target_reaches.len() == index.targets.items().len()
             && index.suffix_array.fits(index.sources.items(), source_words.len())
-            && index.lexicon.fits(source_words.len(), target_words.len());
+            && index.lexicon.fits(source_words.len(), target_words.len())
+            && index.standard.iter().all(|tables| tables.fits(&index.names));
         if fits { Ok(index) } else { Err(reader.damaged("its tables do not fit together")) }
     }
 }
@@ -135,7 +150,7 @@ fn names(source_words: Vocabulary, target_words: Vocabulary, features: Vocabular
     Arc::new(Names { source_words, target_words, labels, features })
 }
 
-fn check_links(
+pub fn check_links(
     sources: &Ragged<WordId>,
     targets: &Ragged<WordId>,
     links: &Ragged<Link>,

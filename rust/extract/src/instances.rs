@@ -7,6 +7,7 @@ use groundmt_text::{Error, Interrupt, Link, Result, WordId};
 
 use crate::index::Index;
 use crate::matching::Match;
+use crate::orientation::{Neighbours, Orientations};
 use crate::pattern::{chunks, gap_count};
 use crate::phrases::{AlignedPair, Edges};
 use crate::prefetch::BATCH;
@@ -18,6 +19,8 @@ const MOST_RULES_PER_MATCH: usize = 100_000;
 /// A rule as one match yields it. Its ranges are in the arrays of [`Instances`].
 pub struct Instance {
     pub edges: Edges,
+    /// Only set for an index with reordering features.
+    pub orientations: Orientations,
     target: Range<usize>,
     links: Range<usize>,
 }
@@ -66,6 +69,7 @@ impl Instances {
             inner_gaps: Vec::new(),
             gaps: Vec::new(),
             cuts: Vec::new(),
+            neighbours: settings.reordering.then(Neighbours::default),
             emitted: 0,
             instances: Self::default(),
         };
@@ -112,6 +116,7 @@ struct Cutter<'a> {
     gaps: Vec<(Span, u32)>,
     /// Where the target side starts, where each gap starts and ends, and where the side ends.
     cuts: Vec<u32>,
+    neighbours: Option<Neighbours>,
     /// For the match in hand.
     emitted: usize,
     instances: Instances,
@@ -156,6 +161,9 @@ impl Cutter<'_> {
 
     fn cut_with(&mut self, edges: Edges, core: Span) -> Option<()> {
         let (source, target) = self.pair.enclosing(core, edges)?;
+        if let Some(neighbours) = &mut self.neighbours {
+            neighbours.find(&self.pair, source);
+        }
         let edge_gap = |present, start, end| match present {
             true => self.pair.translation(Span::new(start, end)).map(Some),
             false => Some(None),
@@ -222,6 +230,10 @@ impl Cutter<'_> {
             }
         }));
         let (target, links) = (first_symbol..symbols.len(), first_link..links.len());
-        self.instances.list.push(Instance { edges, target, links });
+        let orientations =
+            self.neighbours.as_ref().map_or_else(Orientations::default, |neighbours| {
+                neighbours.orientations(Span::new(self.cuts[0], self.cuts[1]))
+            });
+        self.instances.list.push(Instance { edges, orientations, target, links });
     }
 }

@@ -1,9 +1,11 @@
 //! Word translation probabilities: relative counts of links, with unaligned words linked to NULL.
 
 use bytemuck::{Pod, Zeroable};
+use groundmt_grammar::Symbol;
 use groundmt_text::storage::{Array, Reader, Writer};
 use groundmt_text::{Corpus, Interrupt, Link, Ragged, Result, WordId};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use crate::buckets::Buckets;
 
@@ -70,6 +72,40 @@ impl Lexicon {
         let row = self.translations.range(source as usize);
         let found = self.translations.items()[row.clone()].binary_search(&target);
         found.map_or_else(|_| Probabilities::default(), |at| self.probabilities[row.start + at])
+    }
+
+    /// The logs of a rule's lexical weights (Koehn, Och and Marcu 2003): the product of each word's
+    /// mean probability given the words it is linked to, or else given NULL. `links` count gaps.
+    pub fn log_weights(
+        &self,
+        source: &[Symbol],
+        target: &[Symbol],
+        links: &[Link],
+    ) -> Probabilities {
+        // For each position, the sum of its links' probabilities, and their number.
+        let [mut of_sources, mut of_targets] = [source, target]
+            .map(|side| SmallVec::<[(f32, f32); 16]>::from_elem((0.0, 0.0), side.len()));
+        let add =
+            |(sum, count): &mut (f32, f32), term| (*sum, *count) = (*sum + term, *count + 1.0);
+        for link in links {
+            let (from, to) = (link.source as usize, link.target as usize);
+            if let (Some(source), Some(target)) = (source[from].word(), target[to].word()) {
+                let probabilities = self.get(source, target);
+                add(&mut of_sources[from], probabilities.source_given_target);
+                add(&mut of_targets[to], probabilities.target_given_source);
+            }
+        }
+        let weight = |side: &[Symbol], sums: &[(f32, f32)], given_null: &[f32]| {
+            let means = side.iter().zip(sums).filter_map(|(symbol, &(sum, count))| {
+                let word = symbol.word()?;
+                Some(if count > 0.0 { sum / count } else { given_null[word as usize] })
+            });
+            means.map(f32::ln).sum()
+        };
+        Probabilities {
+            source_given_target: weight(source, &of_sources, &self.source_given_null),
+            target_given_source: weight(target, &of_targets, &self.target_given_null),
+        }
     }
 
     pub fn fits(&self, source_words: usize, target_words: usize) -> bool {

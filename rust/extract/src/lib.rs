@@ -1,4 +1,4 @@
-//! Hiero rule extraction from a suffix array, on demand (Lopez 2007), with cdec's features.
+//! Extraction of Hiero rules and phrase pairs from a suffix array, on demand (Lopez 2007).
 
 mod buckets;
 mod distinct;
@@ -7,6 +7,8 @@ mod index;
 mod instances;
 mod lexicon;
 mod matching;
+mod model_one;
+mod orientation;
 mod pattern;
 mod phrases;
 mod prefetch;
@@ -15,8 +17,13 @@ mod scoring;
 mod sentence_set;
 mod settings;
 mod sketch;
+mod standard;
 mod suffix_array;
 
 pub use distinct::DistinctRules;
 pub use extractor::Extractor;
-pub use settings::{LONGEST_SPAN, MOST_GAPS, MOST_SYMBOLS, Settings};
+pub use index::check_links;
+pub use lexicon::{Lexicon, Probabilities};
+pub use model_one::ModelOne;
+pub use scoring::lexical_weights;
+pub use settings::{Features, LONGEST_SPAN, MOST_GAPS, MOST_SYMBOLS, Settings};

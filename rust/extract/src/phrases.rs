@@ -31,8 +31,8 @@ pub struct AlignedPair<'a> {
     pub target: Reaches<'a>,
     pub target_words: &'a [WordId],
     pub links: &'a [Link],
-    max_span: usize,
-    loose: bool,
+    pub max_span: usize,
+    pub loose: bool,
 }
 
 impl<'a> AlignedPair<'a> {
@@ -48,6 +48,10 @@ impl<'a> AlignedPair<'a> {
             max_span: index.settings.max_span,
             loose: index.settings.loose,
         }
+    }
+
+    pub fn source_length(&self) -> u32 {
+        self.source.0.len() as u32
     }
 
     /// Starts to load what [`Self::new`] reads.

@@ -1,16 +1,19 @@
-//! Counts a pattern's instances into rules with cdec's seven features.
+//! Counts a pattern's instances into rules with their features.
 
 use std::sync::Arc;
 
-use groundmt_grammar::{Rule, RuleGroup, Symbol};
+use groundmt_grammar::{REORDERING_FEATURES, Rule, RuleGroup, STANDARD_FEATURES, Symbol};
 use groundmt_text::{Vocabulary, WordId};
 
 use crate::index::Index;
 use crate::instances::{Instance, Instances};
 use crate::lexicon::Lexicon;
+use crate::orientation::Distribution;
 use crate::pattern::{GAP, Pattern};
+use crate::standard::Counts;
+use crate::{Features, Settings};
 
-const FEATURES: [&str; 7] = [
+const CDEC_FEATURES: [&str; 7] = [
     "EgivenFCoherent",
     "SampleCountF",
     "CountEF",
@@ -23,23 +26,32 @@ const FEATURES: [&str; 7] = [
 const X: u32 = 0;
 
 /// A named corpus has features of its own, and one more, its name, which counts its rules.
-pub fn feature_names(corpus: Option<&str>) -> Vocabulary {
-    let Some(corpus) = corpus else { return FEATURES.into_iter().collect() };
-    let own = FEATURES.map(|feature| format!("{corpus}_{feature}"));
-    own.iter().map(String::as_str).chain([corpus]).collect()
+/// The decoder knows the reordering features by name, so all corpora share them.
+pub fn feature_names(settings: Settings, corpus: Option<&str>) -> Vocabulary {
+    let features = match settings.features {
+        Features::Cdec => CDEC_FEATURES,
+        Features::Standard => STANDARD_FEATURES,
+    };
+    let prefix = corpus.map(|corpus| format!("{corpus}_")).unwrap_or_default();
+    let own = features.map(|feature| format!("{prefix}{feature}"));
+    let reordering = REORDERING_FEATURES.into_iter().filter(|_| settings.reordering);
+    own.iter().map(String::as_str).chain(reordering).chain(corpus).collect()
 }
 
 /// A group for each choice of edge gaps that has rules, with its most frequent rule first.
+/// The `matches` came from the `searched` part of the corpus.
 pub fn rule_groups(
     index: &Index,
     pattern: &[WordId],
     matches: usize,
+    searched: f32,
     instances: Instances,
 ) -> Vec<Arc<RuleGroup>> {
     let Instances { mut list, parts } = instances;
     list.sort_unstable_by_key(|instance| (parts.rule(instance), parts.links(instance)));
     let source_words: Pattern = pattern.iter().copied().filter(|&word| word != GAP).collect();
-    let (matches, width) = (matches as f32, index.names.features.len().min(FEATURES.len() + 1));
+    let (matches, width) = (matches as f32, index.names.features.len());
+    let mut features: Vec<_> = (0..width as u32).map(|id| (id, 1.0)).collect();
     let sample_count = (1.0 + matches).log10();
 
     let group = |instances: &[Instance]| {
@@ -54,30 +66,37 @@ pub fn rule_groups(
         let symbols = rules.iter().map(|rule| parts.rule(&rule[0]).1.len()).sum();
         let links = rules.iter().map(|rule| parts.links(&rule[0]).len()).sum();
         group.reserve(rules.len(), symbols, rules.len() * width, links);
+        let of_source = (index.settings.reordering)
+            .then(|| Distribution::UNIFORM.updated(instances.iter().map(|one| one.orientations)));
         for rule in rules {
             let (_, target) = parts.rule(&rule[0]);
             let alike = rule.chunk_by(|a, b| parts.links(a) == parts.links(b));
             let commonest = alike.rev().max_by_key(|alike| alike.len()).unwrap_or(rule);
-            let count = rule.len() as f32;
-            let (source_given_target, target_given_source) =
-                lexical_weights(&index.lexicon, &source_words, target);
-            let values = [
-                (matches / count).log10(),
-                sample_count,
-                (1.0 + count).log10(),
-                source_given_target,
-                target_given_source,
-                f32::from(instances.len() == 1),
-                f32::from(rule.len() == 1),
-                1.0,
-            ];
-            let features: [_; FEATURES.len() + 1] =
-                std::array::from_fn(|id| (id as u32, values[id]));
-            group.push(Rule {
-                target,
-                features: &features[..width],
-                links: parts.links(&commonest[0]),
-            });
+            let (count, links) = (rule.len() as f32, parts.links(&commonest[0]));
+            let values = if let Some(tables) = &index.standard {
+                let counts = Counts { rule: count, matches, searched };
+                tables.features(&index.lexicon, &group.source, target, links, &counts)
+            } else {
+                let (source_given_target, target_given_source) =
+                    lexical_weights(&index.lexicon, &source_words, target);
+                [
+                    (matches / count).log10(),
+                    sample_count,
+                    (1.0 + count).log10(),
+                    source_given_target,
+                    target_given_source,
+                    f32::from(instances.len() == 1),
+                    f32::from(rule.len() == 1),
+                ]
+            };
+            // The corpus's own feature comes last, and stays 1.
+            features.iter_mut().zip(values).for_each(|(feature, value)| feature.1 = value);
+            if let Some(of_source) = &of_source {
+                let logs = of_source.updated(rule.iter().map(|one| one.orientations)).logs();
+                let reordering = features.iter_mut().skip(values.len());
+                reordering.zip(logs).for_each(|(feature, log)| feature.1 = log);
+            }
+            group.push(Rule { target, features: &features, links });
         }
         Arc::new(group)
     };
@@ -86,7 +105,7 @@ pub fn rule_groups(
 
 /// For each side, -log10 of the product of each word's best probability given the other side's
 /// words and NULL. None is zero: a word's link, or its lack of one, was counted.
-fn lexical_weights(lexicon: &Lexicon, source: &[WordId], target: &[Symbol]) -> (f32, f32) {
+pub fn lexical_weights(lexicon: &Lexicon, source: &[WordId], target: &[Symbol]) -> (f32, f32) {
     let mut source_best: smallvec::SmallVec<[f32; 8]> =
         source.iter().map(|&word| lexicon.source_given_null[word as usize]).collect();
     let mut target_weight = 0.0;

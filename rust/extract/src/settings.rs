@@ -5,6 +5,24 @@ pub const MOST_GAPS: usize = 4;
 pub const MOST_SYMBOLS: usize = 20;
 pub const LONGEST_SPAN: usize = 100;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Features {
+    Cdec,
+    Standard,
+}
+
+impl std::str::FromStr for Features {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "cdec" => Ok(Self::Cdec),
+            "standard" => Ok(Self::Standard),
+            _ => Err(Error::Input(format!("features must be cdec or standard, not {name:?}"))),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     /// How many of a pattern's matches to extract from: all for `None`.
@@ -16,6 +34,9 @@ pub struct Settings {
     pub(crate) max_gaps: usize,
     /// Whether phrases and gaps may begin or end with an unaligned word.
     pub(crate) loose: bool,
+    pub(crate) features: Features,
+    /// Whether rules get the features of lexicalised reordering.
+    pub(crate) reordering: bool,
 }
 
 impl Settings {
@@ -25,7 +46,12 @@ impl Settings {
         max_symbols: i64,
         max_gaps: i64,
         loose: bool,
+        features: Features,
+        reordering: bool,
     ) -> Result<Self> {
+        if reordering && max_gaps != 0 {
+            return Err(Error::Input("reordering is for phrases, so max_gaps must be 0".into()));
+        }
         let checked = |name, value: i64, least, most| {
             let mistake =
                 || Error::Input(format!("{name} must be from {least} to {most}, not {value}"));
@@ -39,12 +65,17 @@ impl Settings {
             max_symbols: checked("max_symbols", max_symbols, 1, MOST_SYMBOLS)?,
             max_gaps: checked("max_gaps", max_gaps, 0, MOST_GAPS)?,
             loose,
+            features,
+            reordering,
         })
     }
 
     pub(crate) fn write(&self, writer: &mut Writer) -> Result<()> {
-        let Self { sample_size, max_span, max_symbols, max_gaps, loose } = *self;
-        [sample_size.unwrap_or(0), max_span, max_symbols, max_gaps, loose.into()]
+        let Self { sample_size, max_span, max_symbols, max_gaps, loose, features, reordering } =
+            *self;
+        let flags = [loose, features == Features::Standard, reordering];
+        let flags = flags.into_iter().rfold(0, |later, flag| later << 1 | usize::from(flag));
+        [sample_size.unwrap_or(0), max_span, max_symbols, max_gaps, flags]
             .into_iter()
             .try_for_each(|number| writer.number(number as u64))
     }
@@ -52,7 +83,10 @@ impl Settings {
     pub(crate) fn read(reader: &mut Reader) -> Result<Self> {
         let mut number = || reader.number().map(|number| number as i64);
         let sample_size = Some(number()?).filter(|&size| size != 0);
-        Self::new(sample_size, number()?, number()?, number()?, number()? != 0)
+        let [max_span, max_symbols, max_gaps, flags] = [number()?, number()?, number()?, number()?];
+        let [loose, is_standard, reordering] = [0, 1, 2].map(|bit| flags >> bit & 1 == 1);
+        let features = if is_standard { Features::Standard } else { Features::Cdec };
+        Self::new(sample_size, max_span, max_symbols, max_gaps, loose, features, reordering)
             .map_err(|error| reader.damaged(error.to_string()))
     }
 }

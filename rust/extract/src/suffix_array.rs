@@ -56,12 +56,8 @@ impl SuffixArray {
         self.word_bounds.windows(2).map(|bounds| bounds[1].wrapping_sub(bounds[0]))
     }
 
-    /// The sentence of each occurrence of `phrase`, in no useful order.
-    pub fn sentences_with(
-        &self,
-        text: &[WordId],
-        phrase: &[WordId],
-    ) -> impl ExactSizeIterator<Item = u32> {
+    /// Where each occurrence of `phrase` starts, in no useful order.
+    pub fn starts_of(&self, text: &[WordId], phrase: &[WordId]) -> &[u32] {
         let bounds = &self.word_bounds[phrase[0] as usize..];
         let mut suffixes = &self.suffixes[bounds[0] as usize..bounds[1] as usize];
         for (offset, &word) in phrase.iter().enumerate().skip(1) {
@@ -69,8 +65,17 @@ impl SuffixArray {
             suffixes = &suffixes[suffixes.partition_point(|start| word_at(start) < word)..];
             suffixes = &suffixes[..suffixes.partition_point(|start| word_at(start) == word)];
         }
+        suffixes
+    }
+
+    /// The sentence of each occurrence of `phrase`.
+    pub fn sentences_with(
+        &self,
+        text: &[WordId],
+        phrase: &[WordId],
+    ) -> impl ExactSizeIterator<Item = u32> {
         let sentence_ends = &*self.sentence_ends;
-        suffixes.iter().map(move |&start| {
+        self.starts_of(text, phrase).iter().map(move |&start| {
             let SentenceEnds { here, before } = sentence_ends[start as usize / 32];
             before + (here & ((1 << (start % 32)) - 1)).count_ones()
         })

@@ -9,7 +9,11 @@ use crate::{Grammar, GrammarBuilder, Mistake, NamedRule, NamedSymbol};
 
 /// cdec names a feature that has no name after its position, and allows a hundred of them.
 static POSITIONAL_NAMES: LazyLock<Vec<String>> =
-    LazyLock::new(|| (0..100).map(|position| format!("PhraseModel_{position}")).collect());
+    LazyLock::new(|| (0..100).map(positional_name).collect());
+
+pub(crate) fn positional_name(position: usize) -> String {
+    format!("PhraseModel_{position}")
+}
 
 #[derive(Default)]
 pub struct GrammarReader {
@@ -21,20 +25,30 @@ impl GrammarReader {
     /// Takes the file's next lines, which must be whole.
     pub fn read(&mut self, lines: &str) -> Result<()> {
         let (mut rule, mut gap_labels) = (NamedRule::default(), Vec::new());
-        for line in lines.lines() {
-            self.lines_read += 1;
-            if tokens(line).next().is_some() {
-                parse_rule(line, &mut rule, &mut gap_labels)
-                    .and_then(|()| self.builder.add(&rule))
-                    .map_err(|mistake| Error::at_line(self.lines_read, mistake))?;
-            }
-        }
-        Ok(())
+        read_lines(lines, &mut self.lines_read, |line| {
+            parse_rule(line, &mut rule, &mut gap_labels).and_then(|()| self.builder.add(&rule))
+        })
     }
 
     pub fn finish(self) -> Grammar {
         self.builder.finish()
     }
+}
+
+/// Skips blank lines, and gives a mistake its line number.
+#[inline]
+pub(crate) fn read_lines<'a>(
+    lines: &'a str,
+    lines_read: &mut usize,
+    mut read: impl FnMut(&'a str) -> std::result::Result<(), Mistake>,
+) -> Result<()> {
+    for line in lines.lines() {
+        *lines_read += 1;
+        if tokens(line).next().is_some() {
+            read(line).map_err(|mistake| Error::at_line(*lines_read, mistake))?;
+        }
+    }
+    Ok(())
 }
 
 fn parse_rule<'a>(
@@ -72,10 +86,7 @@ fn parse_rule<'a>(
                     }
                 }
             },
-            3 => links.push(
-                link(token)
-                    .ok_or_else(|| format!("expected a link such as 0-1, found `{token}`"))?,
-            ),
+            3 => links.push(link(token)?),
             _ => return Err(format!("expected nothing after the links, found `{token}`")),
         }
     }
@@ -115,7 +126,11 @@ fn split_at_last(token: &str, separator: u8) -> Option<(&str, &str)> {
     Some((&token[..at], &token[at + 1..]))
 }
 
-fn link(token: &str) -> Option<Link> {
-    let (source, target) = split_at_last(token, b'-')?;
-    Some(Link { source: source.parse().ok()?, target: target.parse().ok()? })
+#[inline]
+pub(crate) fn link(token: &str) -> std::result::Result<Link, Mistake> {
+    split_at_last(token, b'-')
+        .and_then(|(source, target)| {
+            Some(Link { source: source.parse().ok()?, target: target.parse().ok()? })
+        })
+        .ok_or_else(|| format!("expected a link such as 0-1, found `{token}`"))
 }

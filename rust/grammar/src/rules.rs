@@ -13,6 +13,16 @@ pub enum Symbol {
     Gap(u32),
 }
 
+impl Symbol {
+    #[inline]
+    pub fn word(&self) -> Option<WordId> {
+        match *self {
+            Self::Word(word) => Some(word),
+            Self::Gap(_) => None,
+        }
+    }
+}
+
 /// The strings behind the ids in a grammar's rules.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
