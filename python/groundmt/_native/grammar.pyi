@@ -7,6 +7,7 @@ from groundmt._native.text import Alignments, Corpus
 LONGEST_SPAN: int
 MOST_GAPS: int
 MOST_SYMBOLS: int
+REORDERING_FEATURES: list[str]
 
 _Side: TypeAlias = Sequence[str | tuple[int, str]]
 PlainRule: TypeAlias = tuple[
@@ -32,7 +33,7 @@ class Grammar:
     def group_count(self) -> int: ...
     def group_rules(self, index: int) -> list[PlainRule]: ...
     def lines(self, first: int, count: int, threads: int | None) -> list[bytes]: ...
-    def moses_columns(self) -> list[str]: ...
+    def feature_names(self) -> list[str]: ...
     def moses_lines(
         self,
         first: int,

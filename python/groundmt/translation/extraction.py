@@ -110,12 +110,6 @@ class Extractor:
     def feature_names(self) -> list[str]:
         return self.native.feature_names()
 
-    def source_sentences(self) -> Iterator[str]:
-        """The corpus's source side, out of order. Its rules are all the rules there are."""
-        firsts = count(step=_SENTENCES_PER_READ)
-        parts = (self.native.source_sentences(first, _SENTENCES_PER_READ) for first in firsts)
-        return chain.from_iterable(takewhile(bool, parts))
-
     @cached_property
     def known_words(self) -> KnownWords:
         """The words of the source side."""
@@ -147,6 +141,12 @@ class Extractor:
             while batch := list(islice(remaining, at_once)):
                 yield Grammar.from_native(rules.new_for(batch, threads))
                 advance(len(batch))
+
+    def stream_all_rules(self, *, threads: int | None = None) -> Iterator[Grammar]:
+        """Every rule that any sentence could get, in parts."""
+        firsts = count(step=_SENTENCES_PER_READ)
+        parts = (self.native.source_sentences(first, _SENTENCES_PER_READ) for first in firsts)
+        return self.stream_rules_for(chain.from_iterable(takewhile(bool, parts)), threads=threads)
 
 
 def _each(sentences: str | Iterable[str]) -> Iterator[str]:

@@ -126,6 +126,10 @@ class Grammar:
         else:
             write_text(path, map(bytes.decode, self.encoded()))
 
+    @property
+    def feature_names(self) -> list[str]:
+        return self.native.feature_names()
+
     def encoded(self, *, threads: int | None = None) -> Iterator[bytes]:
         """The grammar in cdec's format and UTF-8, some whole lines at a time."""
         for first in range(0, self.native.group_count(), GROUPS_PER_WRITE):

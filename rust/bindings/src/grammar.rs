@@ -135,8 +135,8 @@ impl Grammar {
         Ok(run(py, threads, |_| Ok(blocks.collect::<std::io::Result<_>>()))??)
     }
 
-    fn moses_columns(&self) -> Vec<&str> {
-        MosesWriter::columns(self.0.names()).collect()
+    fn feature_names(&self) -> Vec<&str> {
+        self.0.names().features.iter().collect()
     }
 
     /// The lines of up to `count` groups in a phrase table, a reordering table or both in one.
@@ -282,4 +282,6 @@ pub mod grammar {
     const MOST_GAPS: usize = groundmt_extract::MOST_GAPS;
     #[pymodule_export]
     const MOST_SYMBOLS: usize = groundmt_extract::MOST_SYMBOLS;
+    #[pymodule_export]
+    const REORDERING_FEATURES: [&str; 6] = groundmt_grammar::REORDERING_FEATURES;
 }

@@ -22,7 +22,7 @@ pub enum MosesTable {
 pub struct MosesWriter {
     table: MosesTable,
     escapes: bool,
-    /// Feature ids.
+    /// The ids of the features whose exponentials are a phrase table's scores.
     columns: Vec<u32>,
     orientations: Vec<Option<u32>>,
     standard: [Option<u32>; STANDARD_FEATURES.len()],
@@ -32,18 +32,14 @@ impl MosesWriter {
     /// For rules with these `names`.
     pub fn new(names: &Names, table: MosesTable, escapes: bool) -> Self {
         let id = |name| names.features.id(name);
+        let columns = names.features.iter().filter(|name| !REORDERING_FEATURES.contains(name));
         Self {
             table,
             escapes,
-            columns: Self::columns(names).filter_map(id).collect(),
+            columns: columns.filter_map(id).collect(),
             orientations: REORDERING_FEATURES.map(id).into(),
             standard: STANDARD_FEATURES.map(id),
         }
-    }
-
-    /// The features whose exponentials are a phrase table's scores.
-    pub fn columns(names: &Names) -> impl Iterator<Item = &str> {
-        names.features.iter().filter(|name| !REORDERING_FEATURES.contains(name))
     }
 
     /// Appends a line for each rule.

@@ -1,0 +1,72 @@
+"""Moses's phrase tables, and its reordering tables of the kind msd-bidirectional-fe."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+from groundmt._native import grammar as _native
+from groundmt.data.files import PathLike, open_blocks, write_text
+from groundmt.errors import InputError, naming
+from groundmt.translation.extraction import Extractor
+from groundmt.translation.grammar import GROUPS_PER_WRITE, Grammar
+
+Table = Literal["phrases", "reordering", "both"]
+
+
+def read_phrase_table(
+    path: PathLike,
+    *,
+    reordering: PathLike | None = None,
+    names: Sequence[str] | None = None,
+    escapes: bool = True,
+) -> Grammar:
+    """Rules whose features are the natural logs of the table's scores.
+
+    `names` are those of the columns, by default `PhraseModel_0` and so on. `reordering` is the path
+    of a reordering table. With `escapes`, `&apos;` and the like become the characters themselves.
+    """
+    if isinstance(names, str):
+        raise InputError("names takes a list, with a name for each column")
+    orientations = None
+    if reordering is not None:
+        with open_blocks(reordering) as blocks, naming(reordering):
+            orientations = _native.ReorderingTable(blocks)
+    with open_blocks(path) as blocks, naming(path):
+        native = _native.Grammar.parse_moses(blocks, names, escapes, orientations)
+    return Grammar.from_native(native)
+
+
+def write_phrase_table(
+    rules: Grammar | Extractor,
+    path: PathLike,
+    *,
+    reordering: PathLike | None = None,
+    escapes: bool = True,
+    threads: int | None = None,
+) -> list[str]:
+    """Write rules without gaps, or all that an extractor has, and return the columns' features.
+
+    The reordering features go to a table at the path `reordering`, or else into the `LexRO`
+    property, where Moses2 finds them.
+    """
+
+    def lines(table: Table) -> Iterator[str]:
+        parts = [rules] if isinstance(rules, Grammar) else rules.stream_all_rules(threads=threads)
+        return table_lines(parts, table, escapes=escapes, threads=threads)
+
+    names = rules.feature_names
+    columns = [name for name in names if name not in _native.REORDERING_FEATURES]
+    if reordering is not None and columns == names:
+        raise InputError("the rules have no reordering features to write a table of")
+    write_text(path, lines("both" if reordering is None else "phrases"))
+    if reordering is not None:
+        write_text(reordering, lines("reordering"))
+    return columns
+
+
+def table_lines(
+    parts: Iterable[Grammar], table: Table, *, escapes: bool = True, threads: int | None = None
+) -> Iterator[str]:
+    """Some whole lines at a time."""
+    for part in parts:
+        for first in range(0, part.native.group_count(), GROUPS_PER_WRITE):
+            yield from part.native.moses_lines(first, GROUPS_PER_WRITE, table, escapes, threads)
