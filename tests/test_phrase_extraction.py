@@ -6,6 +6,8 @@ from statistics import mean
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from groundmt import Extractor, Gap, InputError, testing
 from test_extraction import (
     assert_same_rules,
     brute_force,
@@ -13,8 +15,6 @@ from test_extraction import (
     features_by_rule,
     phrase_pairs,
 )
-
-from groundmt import Extractor, Gap, InputError, testing
 
 ORIENTATIONS = "Monotone", "Swap", "Discontinuous"
 

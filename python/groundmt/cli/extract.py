@@ -1,13 +1,15 @@
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from groundmt import _native
 from groundmt.cli import options
 from groundmt.data.files import STANDARD_INPUT, iter_lines
 from groundmt.errors import naming
-from groundmt.translation import extraction
+from groundmt.translation import extraction, moses
 from groundmt.translation.alignment import read_alignments, read_bitext
 
 
@@ -42,36 +44,60 @@ from groundmt.translation.alignment import read_alignments, read_bitext
     default=extraction.MAX_GAPS,
     help="Gaps in a rule.",
 )
-@click.option("--loose", is_flag=True, help="Let phrases begin or end with an unaligned word.")
+@click.option("--phrases", is_flag=True, help="Phrase pairs with their reordering features.")
+@click.option(
+    "--max-length",
+    type=click.IntRange(1, _native.grammar.MOST_SYMBOLS),
+    default=extraction.MAX_PHRASE_LENGTH,
+    help="With --phrases, the words on either side.",
+)
+@click.option(
+    "--loose/--tight",
+    default=None,
+    show_default="loose with --phrases",
+    help="Whether phrases may begin or end with an unaligned word.",
+)
+@click.option(
+    "--features", type=click.Choice(extraction.FEATURE_SETS), show_default="standard with --phrases"
+)
+@click.option("--all", "whole", is_flag=True, help="Print all the corpus's rules; read no input.")
+@click.option("--moses", "as_table", is_flag=True, help="With --phrases, print a phrase table.")
 @options.threads
 def command(
     bitext: Path,
     alignment: Path,
     sample_size: int,
-    max_span: int,
-    max_symbols: int,
-    max_gaps: int,
-    loose: bool,
+    phrases: bool,
+    whole: bool,
+    as_table: bool,
     threads: int | None,
+    **settings: Any,
 ) -> None:
-    """Print the distinct Hiero rules for the tokenised sentences on standard input.
+    """Print the distinct Hiero rules or phrase pairs for the tokenised sentences on standard input.
 
-    The rules are in cdec's format, with its seven features.
+    By default the rules are in cdec's format, with its seven features.
 
     Example: groundmt extract --bitext corpus.de-en --alignment corpus.links < test.de > rules
     """
+    source_of = click.get_current_context().get_parameter_source
+    given = {name: v for name, v in settings.items() if source_of(name) != ParameterSource.DEFAULT}
+    if phrases and given.keys() & {"max_span", "max_symbols", "max_gaps"}:
+        raise click.UsageError("--max-length is the only limit that goes with --phrases")
+    if not phrases and (as_table or "max_length" in given):
+        raise click.UsageError("--moses and --max-length need --phrases")
     corpus = *read_bitext(bitext), read_alignments(alignment)
+    index = extraction.Extractor.of_phrases if phrases else extraction.Extractor
     with naming(alignment):
-        extractor = extraction.Extractor(
-            *corpus,
-            sample_size=sample_size or None,
-            max_span=max_span,
-            max_symbols=max_symbols,
-            max_gaps=max_gaps,
-            loose=loose,
-            threads=threads,
-        )
+        extractor = index(*corpus, sample_size=sample_size or None, threads=threads, **given)
     del corpus  # The index has its own copy.
-    for rules in extractor.stream_rules_for(iter_lines(STANDARD_INPUT), threads=threads):
-        sys.stdout.buffer.writelines(rules.encoded(threads=threads))
+    if whole:
+        parts = extractor.stream_all_rules(threads=threads)
+    else:
+        parts = extractor.stream_rules_for(iter_lines(STANDARD_INPUT), threads=threads)
+    for rules in parts:
+        if as_table:
+            lines = moses.table_lines([rules], "both", threads=threads)
+            sys.stdout.buffer.writelines(map(str.encode, lines))
+        else:
+            sys.stdout.buffer.writelines(rules.encoded(threads=threads))
         del rules  # Or it would stay in memory beside the next part.

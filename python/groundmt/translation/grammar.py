@@ -12,7 +12,7 @@ from groundmt._native import grammar as _native
 from groundmt.data.files import PathLike, open_blocks, replacing, write_text
 from groundmt.errors import InputError, naming
 
-_BINARY_SUFFIX = ".bin"
+BINARY_SUFFIX = ".bin"
 # Small enough that a block and its copies stay in the processor's cache.
 GROUPS_PER_WRITE = 256
 
@@ -109,18 +109,18 @@ class Grammar:
 
         The first line tells cdec's format from a Moses phrase table.
         """
-        if Path(path).suffix == _BINARY_SUFFIX:
+        if Path(path).suffix == BINARY_SUFFIX:
             return cls.from_native(_native.Grammar.open(path))
         with open_blocks(path) as blocks, naming(path):
             start = next(blocks)
             whole = chain([start], blocks)
-            if _native.is_phrase_table(start.lstrip().partition(b"\n")[0].decode()):
+            if _starts_phrase_table(start):
                 return cls.from_native(_native.Grammar.parse_moses(whole, None, True, None))
             return cls.from_native(_native.Grammar.parse(whole))
 
     def save(self, path: PathLike) -> None:
         """Write a binary file or cdec's format, compressed or not, as the name says."""
-        if Path(path).suffix == _BINARY_SUFFIX:
+        if Path(path).suffix == BINARY_SUFFIX:
             with replacing(path) as scratch:
                 self.native.save(scratch)
         else:
@@ -150,3 +150,15 @@ class Grammar:
 
     def __reduce__(self) -> tuple[object, tuple[str]]:
         return type(self).parse, (str(self),)
+
+
+def is_phrase_table(path: PathLike) -> bool:
+    """Whether `Grammar.load` would read the file as Moses's."""
+    if Path(path).suffix == BINARY_SUFFIX:
+        return False
+    with open_blocks(path) as blocks:
+        return _starts_phrase_table(next(blocks))
+
+
+def _starts_phrase_table(block: bytes) -> bool:
+    return _native.is_phrase_table(block.lstrip().partition(b"\n")[0].decode())

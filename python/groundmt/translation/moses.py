@@ -1,6 +1,7 @@
 """Moses's phrase tables, and its reordering tables of the kind msd-bidirectional-fe."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Literal
 
 from groundmt._native import grammar as _native
@@ -57,6 +58,8 @@ def write_phrase_table(
     columns = [name for name in names if name not in _native.REORDERING_FEATURES]
     if reordering is not None and columns == names:
         raise InputError("the rules have no reordering features to write a table of")
+    if reordering is not None and Path(reordering).resolve() == Path(path).resolve():
+        raise InputError(f"{path}: the two tables need different files")
     write_text(path, lines("both" if reordering is None else "phrases"))
     if reordering is not None:
         write_text(reordering, lines("reordering"))
