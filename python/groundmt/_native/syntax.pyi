@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from typing import Self, final
 
+from .hypergraph import KBest
+
 MAX_DEPTH: int
 
 @final
@@ -23,3 +25,20 @@ class Tree:
     def __bool__(self) -> bool: ...
 
 def read_brackets(text: str) -> list[tuple[Tree, int, int]]: ...
+
+@final
+class Tags:
+    def __new__(cls, tags: Sequence[tuple[int, float]]) -> Self: ...
+
+@final
+class Pcfg:
+    def __new__(
+        cls,
+        labels: Sequence[str | None],
+        start: int,
+        rules: Sequence[tuple[int, int, int | None, float]],
+    ) -> Self: ...
+    def parse(
+        self, sentences: Sequence[tuple[str, list[Tags]]], threads: int | None
+    ) -> list[tuple[Tree, float] | None]: ...
+    def trees(self, sentence: tuple[str, list[Tags]]) -> KBest: ...

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from groundmt.errors import InputError, naming
-from groundmt.syntax.trees import MAX_DEPTH, Tree
+from groundmt.syntax.trees import MAX_DEPTH, ROOT, Tree
 
 MAX_WORDS = MAX_DEPTH - 2
 """A chain of so many words, with its root and last tag, nests as deep as a tree may."""
@@ -53,7 +53,7 @@ def from_dependencies(tokens: Sequence[Token]) -> Tree:
         phrase = Tree(relation.lower(), [tree for _, _, tree in parts[first : last + 1]])
         parts[first : last + 1] = [(parts[first][0], parts[last][1], phrase)]
         passed[position] = parts
-    return Tree("ROOT", [tree for _, _, tree in sorted(p for ps in passed.values() for p in ps)])
+    return Tree(ROOT, [tree for _, _, tree in sorted(p for ps in passed.values() for p in ps)])
 
 
 def read_conllu(text: str) -> list[Tree]:

@@ -1,3 +1,4 @@
+mod pcfg;
 mod tree;
 
 use pyo3::prelude::*;
@@ -6,7 +7,7 @@ pub use tree::Tree;
 #[pymodule(submodule)]
 pub mod syntax {
     #[pymodule_export]
-    use super::{Tree, tree::read_brackets};
+    use super::{Tree, pcfg::Pcfg, pcfg::Tags, tree::read_brackets};
 
     #[pymodule_export]
     const MAX_DEPTH: usize = groundmt_syntax::MAX_DEPTH;
