@@ -17,7 +17,7 @@ def load_free917() -> QuestionSet:
         ]
         for split in ("dev", "test")
     )
-    return join_splits(train, test, "lambda")
+    return join_splits(train, test, "lisp")
 
 
 def undo_escapes(line: str) -> str:

@@ -26,7 +26,7 @@ class QuestionSet:
     database: Path | None = None
     """A file of Prolog facts, or an SQLite file."""
     language: str = "funql"
-    """That of the queries: funql, prolog, sql, nlmaps or lambda."""
+    """That of the queries: funql, prolog, sql, nlmaps or lisp."""
     declaration: Path | None = None
     """Rules that derive relations from the Prolog facts."""
     answers: list[object] | None = None

@@ -20,7 +20,7 @@ class Gold:
 
     @classmethod
     def of(cls, answer: object) -> "Gold":
-        """From a number, a name, or a list of them or of rows. One text may hold `a; b` or `a|b`."""
+        """From a number, a name, or a list of them or of rows. A text may list `a; b` or `a|b`."""
         if isinstance(answer, Gold):
             return answer
         if isinstance(answer, str):

@@ -1,5 +1,6 @@
 """Tasks in which a translation is parsed, and is good if its query is."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -9,11 +10,12 @@ from typing import TypeAlias
 from groundmt.data.functions import load_function
 from groundmt.errors import InputError
 from groundmt.learning.feedback import Example
+from groundmt.learning.judge import CALLS_PER_EXAMPLE
 from groundmt.query.answers import Answer
 from groundmt.query.database import Database, QueryError
 from groundmt.query.sql import SqlDatabase
-from groundmt.query.terms import read_term, write_term
 from groundmt.semparse.parser import Parser, load_parser
+from groundmt.semparse.syntaxes import canonical_query
 from groundmt.tasks.gold import Gold, Response
 
 __all__ = [
@@ -41,6 +43,7 @@ class ParsingTask(ABC):
 
     def __init__(self, parser: AnyParser, language: str | None, threads: int | None) -> None:
         self.parser, self.language, self.threads = parser, language, threads
+        self.calls_per_example = CALLS_PER_EXAMPLE if callable(parser) else math.inf
         self._run = lru_cache(self._cached_answers)(self._run_afresh)
         self._call_parser = lru_cache(_CACHED)(self._call_parser_afresh)
 
@@ -49,8 +52,9 @@ class ParsingTask(ABC):
 
     def _form(self, query: str) -> str:
         try:
-            return write_term(read_term(query))
+            return canonical_query(query, self.language)
         except InputError:
+            # A user's function may write any syntax, and more SQL than our parser reads.
             return " ".join(query.split())
 
     def gold(self, query: str) -> Gold:
@@ -143,7 +147,7 @@ class SqlTask(ParsingTask):
 
 
 class MatchTask(ParsingTask):
-    """For when there is no database: the query must be the example's `answer`, in canonical form."""
+    """With no database: the query must have the canonical form of the example's `answer`."""
 
     def __init__(
         self, parser: AnyParser, *, language: str | None = None, threads: int | None = None
