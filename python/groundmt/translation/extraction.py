@@ -54,8 +54,7 @@ class Extractor:
         name: str | None = None,
         threads: int | None = None,
     ) -> None:
-        if not isinstance(alignments, _native.text.Alignments):
-            alignments = _native.text.Alignments(_checked(alignments))
+        alignments = as_alignments(alignments)
         settings = sample_size, max_span, max_symbols, max_gaps, loose, features, reordering
         with progress.step("Indexing the corpus"):
             self.native = _native.grammar.Extractor(
@@ -147,6 +146,14 @@ class Extractor:
         firsts = count(step=_SENTENCES_PER_READ)
         parts = (self.native.source_sentences(first, _SENTENCES_PER_READ) for first in firsts)
         return self.stream_rules_for(chain.from_iterable(takewhile(bool, parts)), threads=threads)
+
+
+def as_alignments(
+    alignments: Iterable[Sequence[tuple[int, int]]] | _native.text.Alignments,
+) -> _native.text.Alignments:
+    if isinstance(alignments, _native.text.Alignments):
+        return alignments
+    return _native.text.Alignments(_checked(alignments))
 
 
 def _each(sentences: str | Iterable[str]) -> Iterator[str]:
