@@ -1,6 +1,8 @@
 import gzip
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
 
 import pytest
 
@@ -153,7 +155,11 @@ def test_facts_as_people_save_them(tmp_path, database, content):
         ("a(1).\nb(X, Y) :- a(X).", "line 2: no goal gives Y a value"),
         ("a(1).\na(X) :- a(Y), X is Y + 1.", "line 2: a/1 depends on itself"),
         ("a(1).\n:- superlative(best, max, score).", "line 2: unknown measure score/2"),
-        ("a(1).\n:- dynamic(a).", "line 2: unknown directive"),
+        ("a(1).\n:- dynamic(a).", "line 2: expected name/arity"),
+        ("a(1).\n:- initialization(main).", "line 2: unknown directive"),
+        ("a(1).\nb(X) :- a(X), not(c(X)).\nc(X) :- b(X).", "line 2: b/1 depends on itself"),
+        ("a(1).\na(f(X, X)) :- a(X).", "line 2: a/1 depends on itself"),
+        ("a(1).\nb(X) :- a(X) ; a(X).", "a rule for each alternative"),
     ],
     ids=lambda value: value[-20:],
 )
@@ -168,6 +174,52 @@ def test_command_gives_a_json_value_for_each_line(cli, facts):
     lines = cli("query", facts, input=queries).stdout.splitlines()
     assert lines[::2] == ['["dorf, su", "köln, no"]', "[]", "[100, 200]"]
     assert [list(json.loads(line)) for line in lines[1::2]] == [["error"], ["error"]]
+
+
+FAMILY = """
+:- dynamic parent/2, pet/1.
+:- superlative(oldest, min, born).
+parent(ada, bo). parent(ada, "Cy ""Jr"" O'Hara"). parent(bo, di). parent(di, van_eck).
+born(ada, 1900). born(bo, 1925). born(di, 1950). job(bo, baker).
+sibling(X, Y) :- parent(P, X), parent(P, Y), X \\== Y.
+ancestor(X, Y) :- parent(X, Y).
+ancestor(X, Z) :- ancestor(X, Y), parent(Y, Z).
+odd(X, Y) :- parent(X, Y).
+odd(X, Z) :- even(X, Y), parent(Y, Z).
+even(X, Z) :- odd(X, Y), parent(Y, Z).
+"""
+
+
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("ancestor_2(van_eck)", ("ada", "bo", "di")),
+        ("oldest(ancestor_1(ada))", ("bo",)),
+        ("even_1(ada)", ("di",)),
+        ("odd_2(van_eck)", ("ada", "di")),
+        ("sibling_1(job_2(baker))", ('Cy "Jr" O\'Hara',)),
+        ("pet(all)", ()),
+        ("count(all)", (6,)),
+    ],
+)
+def test_a_fact_base_as_a_prolog_programmer_writes_it(tmp_path, query, answer):
+    (tmp_path / "family.pl").write_text(FAMILY)
+    database = Database.load(tmp_path / "family.pl")
+    assert database.answer(query) == answer
+    assert ("van eck", "van_eck") in database.entities()
+
+
+def test_geography_is_an_ordinary_declaration(tmp_path):
+    demo = load_demo()
+    (tmp_path / "renamed.pl").write_text(demo.database.read_text().replace("\nstate(", "\nland("))
+    rules = (
+        files("groundmt.query").joinpath("geobase.pl").read_text().replace("state/10", "land/10")
+    )
+    (tmp_path / "rules.pl").write_text(re.sub(r"state(\((\w+, ){9})", r"land\1", rules))
+    renamed = Database.load(tmp_path / "renamed.pl", tmp_path / "rules.pl")
+    assert list(map(renamed.answer, demo.queries)) == list(
+        map(Database.load(demo.database).answer, demo.queries)
+    )
 
 
 def test_command_takes_prolog_and_a_declaration(cli, tmp_path):

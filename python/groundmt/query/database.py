@@ -62,7 +62,8 @@ class Database:
     def entities(self) -> list[tuple[str, str]]:
         """Each name as a user would type it, with its FunQL term: `austin`, `cityid(austin, _)`."""
         named = {(_join(words, " "), term) for term, words in self._rows("called")}
-        named = named or {(_label(entity), entity) for entity in self._schema.entities}
+        things = self._schema.entities | self._schema.values
+        named = named or {(_label(thing).replace("_", " "), thing) for thing in things}
         return sorted((name, write_term(term)) for name, term in named)
 
     def _rows(self, name: str) -> list[tuple[Term, ...]]:

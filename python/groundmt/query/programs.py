@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from groundmt.errors import InputError, naming
 from groundmt.query.arithmetic import substitute
+from groundmt.query.goals import conjuncts
 from groundmt.query.limits import MAX_STEPS, Budget
 from groundmt.query.prolog import Solver
 from groundmt.query.relations import Extreme, Ranking, Relation, Row
@@ -14,6 +15,9 @@ from groundmt.query.terms import Compound, Term, read_clauses, variables_of, wri
 
 _EXTREMES: dict[Term, Extreme] = {"max": max, "min": min}
 _STEPS_PER_FACT = 100
+
+Group = tuple[Signature, ...]
+"""A relation, with any that both use it and are used by it."""
 
 
 class _Rule(NamedTuple):
@@ -65,6 +69,14 @@ class Program:
         match directive:
             case Compound("facts", (Compound("/", (str(name), int(arity))),)):
                 self._declared.add((name, arity))
+            case Compound("dynamic" | "discontiguous", (listed,)):
+                # Prolog needs these, and lets one name have several numbers of arguments.
+                for part in conjuncts(listed):
+                    match part:
+                        case Compound("/", (str(name), int(arity))):
+                            self._rules.setdefault((name, arity), [])
+                        case _:
+                            raise InputError(f"expected name/arity, found {write_term(part)}")
             case Compound("implies", (str(function), str(type_name))):
                 self._implications.setdefault(type_name, set()).add(function)
             case Compound("alias", (str(name), str(function))):
@@ -82,19 +94,54 @@ class Program:
         self._check_facts()
         schema = Schema(self._aliases, self._implications)
         steps = MAX_STEPS + _STEPS_PER_FACT * sum(map(len, self.facts.values()))
-        for signature in self._in_order():
-            rows = set(self.facts.get(signature, ()))
-            for place, head, body in self._rules.get(signature, ()):
-                with naming(place):
-                    table = Solver(schema, Budget(steps)).solve(body, variables_of(head))
-                for solution in map(table.bindings, table.rows):
-                    rows.add(tuple([substitute(part, solution) for part in head.arguments]))
-            schema.add(signature, Relation(rows))
+        for group in self._in_order():
+            self._derive_group(group, schema, steps)
             for name, (_, kind, measure, extreme) in self._rankings.items():
-                if measure == signature:
+                if measure in group:
                     rankings = schema.superlatives if kind == "superlative" else schema.comparatives
                     rankings[name] = Ranking(schema.relations[measure], extreme)
+        schema.finish()
         return schema
+
+    def _derive_group(self, group: Group, schema: Schema, steps: int) -> None:
+        """Rules that use their own group's relations run until they add nothing."""
+        rows = {signature: set(self.facts.get(signature, ())) for signature in group}
+        rules = [(rule, Budget(steps)) for member in group for rule in self._rules.get(member, ())]
+        recursive = [(rule, budget) for rule, budget in rules if self._recurs(rule, group)]
+
+        def apply(chosen: Iterable[tuple[_Rule, Budget]]) -> int:
+            """Gives the number of rows."""
+            for (place, head, body), budget in chosen:
+                with naming(place):
+                    table = Solver(schema, budget).solve(body, variables_of(head))
+                rows[_signature(head)].update(
+                    tuple([substitute(part, solution) for part in head.arguments])
+                    for solution in map(table.bindings, table.rows)
+                )
+            for signature in group:
+                schema.add(signature, Relation(rows[signature].copy()))
+            return sum(map(len, rows.values()))
+
+        count = apply(entry for entry in rules if entry not in recursive)
+        while recursive and (grown := apply(recursive)) > count:
+            count = grown
+
+    def _recurs(self, rule: _Rule, group: Group) -> bool:
+        """Recursion is refused where it might not end, or might take back what it has found."""
+        if set(group).isdisjoint(self._used(rule.body)):
+            return False
+        goals = [goal for goal in conjuncts(rule.body) if isinstance(goal, Compound)]
+        plain = sum(_signature(goal) in group for goal in goals)
+        if (
+            plain < sum(used in group for used in self._used(rule.body))
+            or any(goal.name in ("is", "member") for goal in goals)
+            or any(isinstance(part, Compound) for part in rule.head.arguments)
+        ):
+            raise InputError(
+                "{}: {}/{} depends on itself ".format(rule.place, *_signature(rule.head))
+                + "through a negation, a count, a ranking or a value that the rule makes"
+            )
+        return True
 
     def _check_facts(self) -> None:
         """A fact with an argument too many or too few would otherwise be ignored."""
@@ -106,8 +153,8 @@ class Program:
                     f"{place}: {name} expects {arities[name]} arguments, found {arity}"
                 )
 
-    def _in_order(self) -> Iterable[Signature]:
-        """Every relation, after those that its rules use."""
+    def _in_order(self) -> Iterable[Group]:
+        """Every group, after those that its rules use."""
         uses: dict[Signature, list[Signature]] = {
             signature: [] for signature in [*self.facts, *sorted(self._declared), *self._rules]
         }
@@ -116,12 +163,17 @@ class Program:
                 raise InputError(f"{ranking.place}: unknown measure {ranking.measure[0]}/2")
         for signature, rules in self._rules.items():
             uses[signature] = [s for rule in rules for s in self._used(rule.body) if s in uses]
-        try:
-            return list(TopologicalSorter(uses).static_order())
-        except CycleError as error:
-            name, arity = error.args[1][0]
-            place = self._rules[name, arity][0].place
-            raise InputError(f"{place}: {name}/{arity} depends on itself") from None
+        groups: dict[Signature, Group] = {signature: (signature,) for signature in uses}
+        while True:
+            graph = {
+                group: [groups[used] for s in group for used in uses[s] if used not in group]
+                for group in groups.values()
+            }
+            try:
+                return list(TopologicalSorter(graph).static_order())
+            except CycleError as error:
+                merged = tuple(signature for group in error.args[1][1:] for signature in group)
+                groups |= dict.fromkeys(merged, merged)
 
     def _used(self, goal: Term) -> Iterator[Signature]:
         if isinstance(goal, Compound):

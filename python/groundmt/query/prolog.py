@@ -74,7 +74,7 @@ class Solver:
                 return [Computation([*inputs, *variables_of(result)], inputs, apply)]
             case (left, right) if name in schema.comparatives:
                 return self._compare(schema.comparatives[name], left, right, write_term(goal))
-            case (left, right) if name in arithmetic.ORDERS or name == "\\=":
+            case (left, right) if name in arithmetic.ORDERS or name in ("\\=", "\\=="):
                 return [Computation(variables, variables, partial(self._test, name, left, right))]
             case (left, right) if name in ("is", "member"):
                 apply = partial(self._generate, name, left, right)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 
 from groundmt.query.limits import QueryError
 from groundmt.query.relations import Ranking, Relation
-from groundmt.query.terms import ANONYMOUS, Compound, Term, Variable, write_term
+from groundmt.query.terms import ANONYMOUS, LIST, Compound, Term, Variable, write_term
 
 Signature = tuple[str, int]
 """A predicate's name and its number of arguments."""
@@ -18,6 +18,8 @@ class Schema:
         self.superlatives: dict[str, Ranking] = {}
         self.comparatives: dict[str, Ranking] = {}
         self.entities: set[Term] = set()
+        self.values: set[Term] = set()
+        """What queries can name besides the entities: all that a relation links, but numbers."""
         self._identifiers: dict[str, dict[Term, set[Term]]] = {}
 
     def add(self, signature: Signature, relation: Relation) -> None:
@@ -26,7 +28,24 @@ class Schema:
         if signature[1] != 1:
             return
         self.entities |= relation.members
-        for entity in relation.members:
+        self._register(relation.members)
+
+    def finish(self) -> None:
+        """With no type declared, whatever the relations link is an entity."""
+        known = {LIST, *self._identifiers}
+        self.values = {
+            thing
+            for (name, arity), relation in self.relations.items()
+            if arity == 2 and name not in ("label", "called")
+            for row in relation.rows
+            for thing in row
+            if isinstance(thing, str) or (isinstance(thing, Compound) and thing.name not in known)
+        }
+        self._register(self.values)
+        self.entities = self.entities or self.values
+
+    def _register(self, things: Iterable[Term]) -> None:
+        for entity in things:
             if isinstance(entity, Compound) and entity.name.isidentifier():
                 by_name = self._identifiers.setdefault(entity.name, {})
                 for name in (entity.arguments[0], ANONYMOUS):
@@ -47,8 +66,15 @@ class Schema:
                     raise QueryError(f"{constant.name} expects a quoted name or _, found {found}")
             named = self._identifiers[constant.name].get(constant.arguments[0], ())
             return {entity for entity in named if match(constant, entity, {})}
-        if isinstance(constant, int | float) or constant in self.entities:
+        if (
+            isinstance(constant, int | float)
+            or constant in self.entities
+            or constant in self.values
+        ):
             return {constant}
+        match constant:
+            case Compound(name, (_,)) if (name, 2) in self.relations:
+                raise QueryError(f"{unknown(constant)}; in FunQL, write {name}_1 or {name}_2")
         raise unknown(constant)
 
 

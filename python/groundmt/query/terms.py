@@ -29,20 +29,30 @@ AND = ","
 MAX_DEPTH = 100
 
 _QUOTED = r"'(?:[^'\\\n]|''|\\x[0-9a-fA-F]+\\|\\.)*+"
+_STRING = r'"(?:[^"\\\n]|""|\\x[0-9a-fA-F]+\\|\\.)*+'
 _TOKEN = re.compile(
     r"(?:\s+|%[^\n]*|/\*.*?\*/)*+"
     r"([(),]|[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?|\w+"
-    rf"|{_QUOTED}'?|:-|\\[+=]|=<|>=|/\*.*|.|\Z)",
+    rf"|{_QUOTED}'?|{_STRING}\x22?|:-|\\==|\\[+=]|=<|>=|/\*.*|.|\Z)",
     re.DOTALL,
 )
-_CLOSED_QUOTE = re.compile(_QUOTED + "'", re.DOTALL)
-_ESCAPE = re.compile(r"''|\\x([0-9a-fA-F]{1,5}|10[0-9a-fA-F]{4})\\|\\(.)", re.DOTALL)
+_CLOSED_QUOTE = re.compile(f"{_QUOTED}'|{_STRING}\"", re.DOTALL)
+_ESCAPES = {
+    mark: re.compile(2 * mark + r"|\\x([0-9a-fA-F]{1,5}|10[0-9a-fA-F]{4})\\|\\(.)", re.DOTALL)
+    for mark in "'\""
+}
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _PLAIN_ATOM = re.compile(r"[a-z][a-zA-Z0-9_]*")
 _COMPARISON = 700
 _INFIX = {"*": 400, "/": 400, "+": 500, "-": 500} | dict.fromkeys(
-    ("<", ">", "=<", ">=", "\\=", "is"), _COMPARISON
+    ("<", ">", "=<", ">=", "\\=", "\\==", "is"), _COMPARISON
 )
+_DECLARING = ("dynamic", "discontiguous")
+_ADVICE = {
+    ";": "there is no disjunction, so write a rule for each alternative",
+    "=": "there is no =, so write the same variable or value in both places",
+    "!": "there is no cut",
+}
 
 
 def read_term(text: str) -> Term:
@@ -111,6 +121,9 @@ class _Reader:
 
     def clause(self) -> Term:
         if self.accept(":-"):
+            if (name := self.tokens[self.position]) in _DECLARING:
+                self.position += 1
+                return Compound(":-", (Compound(name, (self.conjunction(2),)),))
             return Compound(":-", (self.conjunction(1),))
         head = self.conjunction(0)
         return Compound(":-", (head, self.conjunction(1))) if self.accept(":-") else head
@@ -141,8 +154,8 @@ class _Reader:
         if first == "_" or first.isupper():
             self.position += 1
             return Variable(token)
-        if first == "'" or first.isalpha():
-            name = self.unquote(token) if first == "'" else token
+        if first in _ESCAPES or first.isalpha():
+            name = self.unquote(token) if first in _ESCAPES else token
             self.position += 1
             if self.tokens[self.position] != "(":
                 return name
@@ -174,7 +187,7 @@ class _Reader:
     def unquote(self, token: str) -> str:
         if not _CLOSED_QUOTE.fullmatch(token):
             self.fail("a closing quote on the same line")
-        return _ESCAPE.sub(self.unescape, token[1:-1])
+        return _ESCAPES[token[0]].sub(self.unescape, token[1:-1])
 
     def unescape(self, escape: re.Match[str]) -> str:
         if escape[1] and not 0xD800 <= int(escape[1], 16) <= 0xDFFF:
@@ -204,7 +217,8 @@ class _Reader:
         column = start - self.text.rfind("\n", 0, start)
         place = f"line {line}, column {column}" if "\n" in self.text else f"column {column}"
         found = repr(token[1][:30]) if token[1] else "the end of the text"
-        raise InputError(f"{place}: expected {expected}, found {found}")
+        advice = f"; {_ADVICE[token[1]]}" if token[1] in _ADVICE else ""
+        raise InputError(f"{place}: expected {expected}, found {found}{advice}")
 
 
 def _height(term: Term) -> int:
