@@ -4,12 +4,15 @@ import copy
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Self, overload
 
 from groundmt import _native
+from groundmt.errors import InputError
 from groundmt.translation.extraction import Extractor
 from groundmt.translation.fallbacks import Fallbacks
 from groundmt.translation.forest import Forest
+from groundmt.translation.glossary import Glossary
 from groundmt.translation.grammar import Grammar
 from groundmt.translation.kbest import KBest, checked_k
 from groundmt.translation.language_model import LanguageModel
@@ -39,6 +42,7 @@ class Decoder:
         settings: SearchSettings | None = None,
         *,
         rule_features: Mapping[str, RuleFunction | RuleFeature] | None = None,
+        glossary: Glossary | None = None,
     ) -> None:
         self.rules = [rules] if isinstance(rules, Grammar | Extractor) else list(rules)
         self.language_models = _by_feature_name(language_models)
@@ -48,6 +52,7 @@ class Decoder:
             name: function if isinstance(function, RuleFeature) else RuleFeature(name, function)
             for name, function in (rule_features or {}).items()
         }
+        self.glossary = glossary or Glossary()
         self._fallbacks = Fallbacks(self.corpora) if self.settings.fallbacks else None
         self._native = _native.decoder.Decoder(
             [source.native for source in self.rules],
@@ -79,8 +84,17 @@ class Decoder:
         """A decoder like this one, with other rules and language models."""
         return self._with(rules=rules, language_models=language_models)
 
+    def with_rule_features(self, functions: Mapping[str, RuleFunction]) -> Self:
+        """A decoder with these features too."""
+        return self._with(rule_features={**self.rule_features, **functions})
+
+    def with_glossary(self, glossary: Glossary) -> Self:
+        decoder = self.with_weights(self.weights)
+        decoder.glossary = glossary
+        return decoder
+
     def _with(self, **changes: Any) -> Self:
-        parts = "rules", "language_models", "weights", "settings", "rule_features"
+        parts = "rules", "language_models", "weights", "settings", "rule_features", "glossary"
         return type(self)(**{part: getattr(self, part) for part in parts} | changes)
 
     @overload
@@ -128,12 +142,32 @@ class Decoder:
         """All the derivations that survive pruning."""
         return Forest.from_native(self._search(sentence, rules, alternatives=True).forest())
 
+    def force(self, sentence: str, translation: str) -> KBest:
+        """The best derivation of this very translation, as a list of one, or of none.
+
+        Nothing is pruned. The language models, which score all its derivations alike, are left out.
+        """
+        for text in sentence, translation:
+            if _too_long(text):
+                raise InputError(f"a sentence may have {MAX_WORDS} words at most: {text:.40}…")
+        inputs = [self._input(sentence, None, translation)]
+        weights, sparse = self.weights.native, self.settings.sparse_features
+        return KBest(self._without_lms.search(inputs, weights, sparse, False, 1, None)[0], 1)
+
+    @cached_property
+    def _without_lms(self) -> _native.decoder.Decoder:
+        return self.with_parts(self.rules, ())._native
+
     def _input(
-        self, sentence: str, rules: Grammar | None
+        self, sentence: str, rules: Grammar | None, forced: str | None = None
     ) -> tuple[str, list[_native.grammar.Grammar], list[str], str | None]:
         own = [] if rules is None else [rules]
-        own += self._fallbacks.rules_for(sentence) if self._fallbacks else []
-        return sentence, [grammar.native for grammar in own], [], None
+        sentence = self.glossary.mark(sentence)
+        if terms := self.glossary.terms_in(sentence):
+            own.append(self.glossary.rules_for(terms))
+        if self._fallbacks:
+            own += self._fallbacks.rules_for(word for word in sentence.split() if word not in terms)
+        return sentence, [grammar.native for grammar in own], terms, forced
 
     def _search(
         self, sentence: str, rules: Grammar | None, *, alternatives: bool

@@ -1,7 +1,7 @@
 """Rules for a word that the corpora lack or hardly know, borrowed from its relatives."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 
@@ -32,8 +32,8 @@ class Fallbacks:
         # Not a method, whose cache would keep this object alive in a cycle.
         self._for_word = lru_cache(_CACHED_WORDS)(lambda word: _borrowed(word, corpora))
 
-    def rules_for(self, sentence: str) -> list[Grammar]:
-        return list(filter(None, map(self._for_word, dict.fromkeys(sentence.split()))))
+    def rules_for(self, words: Iterable[str]) -> list[Grammar]:
+        return list(filter(None, map(self._for_word, dict.fromkeys(words))))
 
 
 def _borrowed(word: str, corpora: Sequence[Extractor]) -> Grammar | None:

@@ -202,19 +202,20 @@ impl Decoder {
         interrupt: &Interrupt,
         job: impl FnOnce(&[(&Grammar, Scope)]) -> Result<T>,
     ) -> Result<T> {
-        let mut held = Vec::new();
+        // No grammar has the empty word.
+        let hide = |&word| if reserved.contains(&word) { "" } else { word };
+        let (sentence, mut held) = (&sentence.iter().map(hide).collect::<Vec<_>>(), Vec::new());
         for source in &self.sources {
             held.push(match source {
                 RuleSource::Table(grammar) => grammar.clone(),
                 RuleSource::Corpus(corpus) => Arc::new(corpus.grammar_for(sentence, interrupt)?),
             });
         }
-        let free: Vec<_> = sentence.iter().copied().filter(|w| !reserved.contains(w)).collect();
         if self.settings.pass_through {
-            held.push(Arc::new(standard_rules::pass_through(&free)));
+            held.push(Arc::new(standard_rules::pass_through(sentence)));
         }
         if self.settings.drop_words {
-            held.push(Arc::new(standard_rules::deletions(&free)));
+            held.push(Arc::new(standard_rules::deletions(sentence)));
         }
         let limited = held.iter().map(Arc::as_ref).chain(extra_rules.iter().copied());
         let limited = limited.map(|grammar| (grammar, Scope::Span(self.settings.max_span)));

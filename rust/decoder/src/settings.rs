@@ -68,7 +68,7 @@ pub struct Request<'a> {
     pub keep: Keep,
     /// Rules for this sentence alone.
     pub extra_rules: &'a [&'a Grammar],
-    /// Words that are neither passed through nor dropped, so that some given rule must be used.
+    /// Words that are not looked up in corpora, passed through or dropped.
     pub reserved: &'a [&'a str],
     /// The only translation to find, by a decoder without language models.
     pub forced: Option<&'a [&'a str]>,
