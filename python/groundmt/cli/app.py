@@ -23,6 +23,7 @@ COMMANDS = (
     "parser",
     "parse",
     "query",
+    "ask",
     "align",
     "lm",
     "extract",
