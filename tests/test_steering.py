@@ -78,7 +78,7 @@ def test_a_rule_feature_is_computed_once_per_rule_and_steers_the_search(search):
     calls = Counter()
 
     def flows(rule):
-        calls[str(rule)] += 1
+        calls[str(rule)] += 1  # `str` calls back into the native module
         return rule.target == ("flow",)
 
     plain = decoder(search)

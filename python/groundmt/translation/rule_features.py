@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from numbers import Real
-from threading import Lock
+from threading import RLock
 
 from groundmt._native import grammar as _native
 from groundmt.errors import InputError
@@ -22,7 +22,7 @@ class RuleFeature:
             raise InputError(f"the rule feature {name} is {function!r:.40}, not a function")
         self.name, self.function = name, function
         self._known: dict[int, float] = {}
-        self._lock = Lock()
+        self._lock = RLock()
 
     def __call__(self, rules: Sequence["_native.PlainRule"]) -> list[float]:
         with self._lock:

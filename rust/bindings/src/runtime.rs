@@ -1,7 +1,9 @@
 //! Runs native jobs without the GIL, and turns their errors into exceptions.
 
+use std::panic::resume_unwind;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::Duration;
 
 use groundmt_text::{Error, Interrupt, Result};
@@ -43,6 +45,9 @@ pub fn run<T: Send>(
 ) -> PyResult<T> {
     let pool = pool(threads)?;
     let interrupt = &Interrupt::default();
+    if rayon::current_thread_index().is_some() {
+        return run_apart(py, || job(interrupt));
+    }
     let mut signal = Ok(());
     let outcome = py.detach(|| {
         pool.in_place_scope(|scope| {
@@ -68,6 +73,19 @@ pub fn run<T: Send>(
     outcome.or_raise()
 }
 
+/// For a user's function that a job has called, and that calls back. The pool's workers may all be
+/// waiting for that function, and this one must not take up their work meanwhile.
+fn run_apart<T: Send>(py: Python<'_>, job: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+    let pool = new_pool(1)?;
+    let outcome = py.detach(|| thread::scope(|scope| scope.spawn(|| pool.install(job)).join()));
+    outcome.unwrap_or_else(|panic| resume_unwind(panic)).or_raise()
+}
+
+fn new_pool(threads: usize) -> PyResult<ThreadPool> {
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| PyOSError::new_err(error.to_string()))
+}
+
 fn pool(threads: Option<i64>) -> PyResult<Arc<ThreadPool>> {
     type Key = (u32, Option<i64>);
     static POOLS: Mutex<Vec<(Key, Arc<ThreadPool>)>> = Mutex::new(Vec::new());
@@ -83,8 +101,7 @@ fn pool(threads: Option<i64>) -> PyResult<Arc<ThreadPool>> {
     if let Some((_, pool)) = pools.iter().find(|(known, _)| *known == key) {
         return Ok(pool.clone());
     }
-    let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0) as usize).build();
-    let pool = Arc::new(pool.map_err(|error| PyOSError::new_err(error.to_string()))?);
+    let pool = Arc::new(new_pool(threads.unwrap_or(0) as usize)?);
     pools.push((key, pool.clone()));
     Ok(pool)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use groundmt_grammar::RuleGroup;
+use groundmt_grammar::{REORDERING_FEATURES, RuleGroup};
 use groundmt_lm::LanguageModel;
 use groundmt_text::Result;
 
@@ -11,24 +11,14 @@ use crate::settings::{Search, Settings};
 /// A user's feature: its value for each rule of a group.
 pub type RuleFunction = Box<dyn Fn(&RuleGroup) -> Result<Vec<f32>> + Send + Sync>;
 
-/// A phrase's log probabilities of lying in each orientation to the phrase before it, and to the
-/// one after it (Koehn et al. 2005). Rules carry all six, and only the orientations taken count.
-pub const ORIENTATIONS: [&str; 6] = [
-    "PreviousMonotone",
-    "PreviousSwap",
-    "PreviousDiscontinuous",
-    "NextMonotone",
-    "NextSwap",
-    "NextDiscontinuous",
-];
-
 pub struct FeatureSet {
     pub language_models: Vec<Arc<LanguageModel>>,
     pub word_penalty: bool,
     pub phrase_penalty: bool,
     pub functions: Vec<RuleFunction>,
     /// Each model's log10 probability: what an edge adds by joining its pieces. In the stack
-    /// search, `Distortion` and the [`ORIENTATIONS`] follow.
+    /// search, `Distortion` and the [`REORDERING_FEATURES`] follow: rules carry all six, and only
+    /// the orientations taken count (Koehn et al. 2005).
     pub edge_feature_names: Arc<[String]>,
     /// For each model, the log10 probability within the rule's pieces and the number of unknown
     /// words; then the word penalty, -1/ln 10 a word; the phrase penalty; and the functions.
@@ -52,7 +42,7 @@ impl FeatureSet {
             .chain(function_names)
             .collect();
         if search == Search::Stacks {
-            names.extend(["Distortion"].into_iter().chain(ORIENTATIONS).map(str::to_owned));
+            names.extend(["Distortion"].into_iter().chain(REORDERING_FEATURES).map(str::to_owned));
         }
         Self {
             language_models,

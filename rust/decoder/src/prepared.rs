@@ -4,12 +4,12 @@
 use std::f32::consts::LOG10_E;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use groundmt_grammar::{Names, RuleGroup, Symbol};
+use groundmt_grammar::{Names, REORDERING_FEATURES, RuleGroup, Symbol};
 use groundmt_hypergraph::{FeatureId, Fingerprint, Scored, Weights};
 use groundmt_lm::Fragment;
 use groundmt_text::{Ragged, Result};
 
-use crate::features::{FeatureSet, ORIENTATIONS};
+use crate::features::FeatureSet;
 use crate::sparse::SparseFeatures;
 
 const RECENT_WEIGHTS: usize = 32;
@@ -131,7 +131,7 @@ impl<'a> RuleScorer<'a> {
             &mut Some((known, weight)) if known == feature => weight,
             slot => {
                 let name = group.names.features.word(feature);
-                let counts = !ORIENTATIONS.contains(&name);
+                let counts = !REORDERING_FEATURES.contains(&name);
                 slot.insert((feature, if counts { weights.get(FeatureId::of(name)) } else { 0.0 }))
                     .1
             }

@@ -3,12 +3,12 @@
 use std::iter::successors;
 use std::sync::Arc;
 
-use groundmt_grammar::{RuleGroup, Symbol};
+use groundmt_grammar::{REORDERING_FEATURES, RuleGroup, Symbol};
 use groundmt_hypergraph::{EdgeId, Forest, ForestBuilder, RuleFeatures, Target};
 use groundmt_text::{Ragged, Result};
 use rustc_hash::FxHashMap;
 
-use crate::features::{FeatureSet, ORIENTATIONS};
+use crate::features::FeatureSet;
 use crate::intersection::intersect;
 use crate::prepared::PreparedGroup;
 use crate::sparse::SparseFeatures;
@@ -147,7 +147,7 @@ impl RuleFeatures for UsedRules {
         let group = &prepared.group;
         for &(feature, value) in group.rule(index).features {
             let name = group.names.features.word(feature);
-            if !ORIENTATIONS.contains(&name) {
+            if !REORDERING_FEATURES.contains(&name) {
                 visit(name, value);
             }
         }

@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use groundmt_grammar::{Grammar, RuleGroup, Symbol};
+use groundmt_grammar::{Grammar, REORDERING_FEATURES, RuleGroup, Symbol};
 use groundmt_hypergraph::Scored;
 use groundmt_lm::Fragment;
 
 use crate::chart::Scope;
-use crate::features::ORIENTATIONS;
 use crate::prepared::{Piece, PreparedGroup};
 
 /// Rules without gaps that match a span.
@@ -45,7 +44,7 @@ pub struct Choice {
     /// An index into the phrases, and one into that phrase's rules.
     pub group: u32,
     pub rule: u32,
-    /// The values of [`ORIENTATIONS`].
+    /// The values of [`REORDERING_FEATURES`].
     pub orientations: [f32; 6],
 }
 
@@ -145,7 +144,7 @@ fn with_orientations<'a>(
     group: u32,
     ranking: impl Iterator<Item = &'a Scored>,
 ) -> impl Iterator<Item = Choice> {
-    let ids = ORIENTATIONS.map(|name| rules.names.features.id(name));
+    let ids = REORDERING_FEATURES.map(|name| rules.names.features.id(name));
     ranking.map(move |ranked| {
         let features = rules.rule(ranked.index() as usize).features;
         let value = |id| features.iter().find(|feature| feature.0 == id).map(|feature| feature.1);
