@@ -1,6 +1,8 @@
 import json
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from importlib.resources import files
 
 import pytest
@@ -69,6 +71,40 @@ def test_a_database_may_have_a_declaration(adapt, tmp_path):
     assert contents(tmp_path / "out") == clean
 
 
+def test_a_function_learns_within_a_budget_and_goes_on_from_its_cache(adapt, tmp_path):
+    (tmp_path / "mine.py").write_text("def short(example, text): return -len(text) / 2")
+    adapt("--task mine:short --calls-per-example 4")
+    whole, cached = contents(tmp_path / "out"), "--task mine:short --calls-per-example 4 --cache c"
+    assert "the budget was spent after 5 calls" in adapt(f"{cached} --budget 5").stderr
+    assert contents(tmp_path / "out") != whole
+    assert "5 from the cache" in adapt(cached).stderr
+    assert contents(tmp_path / "out") == whole
+
+
+def test_matching_needs_no_database_and_a_table_can_hold_the_questions(adapt, cli, tmp_path):
+    adapt("--task match --parser parser --queries funql --learner exec")
+    rows = [f"{DEMO.sources[i]}\t{DEMO.queries[i]}\n" for i in IDS]
+    (tmp_path / "table.tsv").write_text("".join(["Question\tQuery\n", *rows]), encoding="utf-8")
+    options = f"--task match --parser parser --questions table.tsv --learner exec {SHORT}"
+    cli("adapt", "model", "--out", "table", *options.split())
+    assert contents(tmp_path / "table") == contents(tmp_path / "out")
+    assert gmt.load(tmp_path / "out").learned
+
+
+def test_sql_verdicts_are_cached_for_one_database(cli, inputs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text("def to_sql(question): return 'SELECT x FROM t'")
+    (tmp_path / "q.csv").write_text(f"source,answer\n{DEMO.sources[0]},1\n", encoding="utf-8")
+    options = "--task query --language sql --parser mine:to_sql --database db --questions q.csv"
+    command = "adapt", inputs / "model", *f"{options} --cache c --out out {SHORT}".split()
+    with closing(sqlite3.connect("db")) as database:
+        database.executescript("CREATE TABLE t (x); INSERT INTO t VALUES (1)")
+        assert "approved no translation" not in cli(*command).stderr
+        assert "Feedback: 0 calls" in cli(*command).stderr
+        database.executescript("UPDATE t SET x = 2")
+    assert "approved no translation" in cli(*command).stderr
+
+
 def test_rampion_needs_no_task(adapt, tmp_path):
     adapt("--reference en --learner rampion --no-grow")
     adapted = gmt.load(tmp_path / "out")
@@ -83,12 +119,15 @@ def test_rampion_needs_no_task(adapt, tmp_path):
         ("--learner rampion", "example 1: it has no reference"),
         (TASK, "--answers or --queries"),
         (f"{TASK} --answers json --queries funql", "--answers or --queries"),
-        ("--answers json", "go with --task query"),
+        ("--answers json", "--answers goes with --task query"),
         (f"{TASK} --answers funql", "funql: line 1: expected a JSON list"),
         (f"{TASK} --queries en", "en: line 1"),
         (f"{TASK} --answers facts.pl", f"{len(IDS)} lines"),
         (f"{TASK} --answers json --parser model", "not a parser"),
         (f"{TASK} --answers json --out parser", "choose a new or empty folder"),
+        ("--task people", "human, module:function"),
+        ("--task json:loads", "failed 10 times in a row; last with TypeError"),
+        ("--task human --cache out/answers", "keep the cache outside it"),
         (f"{TASK} --answers json --epochs 0", "at least 1"),
     ],
 )

@@ -3,6 +3,7 @@
 from functools import cache
 
 import groundmt as gmt
+from groundmt.translation.training import train
 
 NOUNS = {"fluss": "river", "see": "lake", "berg": "mountain", "wald": "forest", "turm": "tower"}
 ADJECTIVES = {"groß": "big", "schön": "pretty", "alt": "old", "neu": "new", "fern": "far"}
@@ -17,7 +18,7 @@ def general_model():
     """It knows `Erhebung` as a survey and, less well, as an elevation. It lacks `Gipfel`."""
     pairs = [pair(*nouns, adjektiv) for nouns in NOUNS.items() for adjektiv in ADJECTIVES]
     pairs += [pair("erhebung", "survey", adjektiv) for adjektiv in ADJECTIVES]
-    return gmt.train([*pairs, *(pair("erhebung", "elevation", a) for a in ("alt", "neu", "fern"))])
+    return train([*pairs, *(pair("erhebung", "elevation", a) for a in ("alt", "neu", "fern"))])
 
 
 def examples_with(nomen, noun, adjectives=ADJECTIVES):
@@ -31,7 +32,7 @@ def exact_match(example, translation):
 
 @cache
 def demo_model():
-    return gmt.train(gmt.load_demo_corpus())
+    return train(gmt.load_demo_corpus())
 
 
 @cache

@@ -9,7 +9,7 @@ from groundmt.concurrency import map_jobs
 from groundmt.errors import InputError
 from groundmt.evaluation.bleu import bleu_from_statistics, bleu_statistics
 from groundmt.learning.adaptation import adapt_by_epoch
-from groundmt.learning.feedback import Correction, Example, Skip
+from groundmt.learning.feedback import Example, reward_of
 from groundmt.learning.judge import AnyFeedback, Judge
 from groundmt.translation.model import Model
 
@@ -59,8 +59,7 @@ def cross_validate(
             texts = adapted.translate([example.source for example in unseen], threads=threads)
             pairs = zip(unseen, texts, strict=True)
             verdicts = [judge.verdicts(e, [text])[0] for e, text in pairs] if judge else []
-            known = [verdict for verdict in verdicts if not isinstance(verdict, Skip | None)]
-            return texts, [0.0 if isinstance(v, Correction) else v for v in known]
+            return texts, [reward for reward in map(reward_of, verdicts) if reward is not None]
 
         epochs = adapt_by_epoch(
             model, [examples[at] for at in kept], judge, seed=seed, threads=threads, **settings

@@ -17,8 +17,11 @@ class Example:
     reference: str | Sequence[str] | None = None
     """A good translation, or several."""
 
+    def source_text(self) -> str:
+        return _text("source", self.source)
+
     def prepared_source(self, model: Model) -> str:
-        return model.prepare(_text("source", self.source))
+        return model.prepare(self.source_text())
 
     def tokenised_references(self, model: Model) -> list[str]:
         return list(filter(None, map(model.tokenizer, self.references())))
@@ -52,6 +55,13 @@ Verdict = bool | float | Correction | Skip
 
 Feedback = Callable[[Example, str], Verdict]
 """It is asked about each translation of an example at most once."""
+
+
+def reward_of(verdict: Verdict | None) -> float | None:
+    """True is 1, and False and a correction are 0."""
+    if isinstance(verdict, Skip | None):
+        return None
+    return 0.0 if isinstance(verdict, Correction) else float(verdict)
 
 
 class BatchFeedback(Protocol):

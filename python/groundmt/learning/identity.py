@@ -7,13 +7,14 @@ serves another task's verdicts spoils a model without a sign.
 import dis
 import hashlib
 import os
+import re
 import site
 import sqlite3
 import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path, PurePath
 from types import (
     CellType,
@@ -27,9 +28,10 @@ from types import (
 from typing import Any
 
 from groundmt.errors import InputError
-from groundmt.learning.feedback import Example
+from groundmt.learning.feedback import Example, batched
 
-_LONGEST_FILE_NAME = 255
+_FILE_NAME = re.compile(r"[^\0\n]{1,4096}")
+_HEAP_TYPE = 1 << 9
 # Bookkeeping that Python puts in modules and classes, and that changes while they do not.
 _IGNORED_ATTRIBUTES = {
     "__annotations__",
@@ -46,13 +48,15 @@ _IGNORED_ATTRIBUTES = {
 }
 
 
-def task_name(feedback: object) -> str:
+def task_name(feedback: object, name: str | None = None) -> str:
     """The feedback's own `task_name`, or else its name and a digest of what it refers to."""
     if own := getattr(feedback, "task_name", None):
         return str(own)
-    name = getattr(feedback, "__qualname__", type(feedback).__qualname__)
+    function = feedback.approve_all if isinstance(feedback, batched) else feedback
+    function = function.func if isinstance(function, partial) else function
+    name = name or getattr(function, "__qualname__", type(function).__qualname__)
     try:
-        return f"{name}@{digest(feedback)}"
+        return f"{name}@{digest(feedback, _package_of(function))}"
     except InputError as error:
         raise InputError(
             f"{name} {error}, so a cache cannot tell when the task changes. Name the task "
@@ -70,9 +74,12 @@ def example_key(example: Example) -> str:
     return _hash(example.source, answer, example.references())
 
 
-def digest(thing: object) -> str:
-    """Of a value, the code and data that it refers to, and the files that any of them name."""
-    walk = _Walk()
+def digest(thing: object, own_package: str = "") -> str:
+    """Of a value, the code and data that it refers to, and the files that any of them name.
+
+    Of installed libraries other than `own_package`, only the files that it uses directly count.
+    """
+    walk = _Walk(own_package)
     try:
         return _hash(walk.digest(thing), walk.files())
     except RecursionError:
@@ -80,7 +87,8 @@ def digest(thing: object) -> str:
 
 
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, own_package: str) -> None:
+        self._own_package = own_package
         # Holding each object keeps its id from being used again.
         self._seen: dict[int, tuple[str, object]] = {}
         self._names: set[str] = set()
@@ -98,7 +106,7 @@ class _Walk:
 
     def files(self) -> list[tuple[str, str]]:
         """The contents of each file that a string names, here or in a folder that another does."""
-        names = sorted(name for name in self._names if 0 < len(name) <= _LONGEST_FILE_NAME)
+        names = sorted(name for name in self._names if _FILE_NAME.fullmatch(name))
         folders = ["", *(name for name in names if os.path.isdir(name))]  # noqa: PTH112
         paths = {os.path.expanduser(Path(folder, name)) for folder in folders for name in names}  # noqa: PTH111
         # SQLite keeps a database's latest changes in a second file.
@@ -133,38 +141,57 @@ class _Walk:
                 yield [os.environ.get(name) for name in thing.co_consts if isinstance(name, str)]
             case FunctionType():
                 yield from (thing.__qualname__, thing.__closure__)
-                if not _is_installed(thing.__code__.co_filename):
+                if self._is_library(thing.__globals__.get("__name__"), thing.__code__.co_filename):
+                    yield Path(thing.__code__.co_filename)
+                else:
                     yield from (thing.__code__, thing.__defaults__, thing.__kwdefaults__)
                     yield from (vars(thing), *self._used_by(thing.__code__, thing.__globals__))
-                else:
-                    yield _file_version(thing.__code__.co_filename)
             case CellType():
                 with suppress(ValueError):
                     yield thing.cell_contents
             case MethodType():
                 yield from (thing.__func__, thing.__self__)
-            case ModuleType() | type():
-                module = (
-                    thing if isinstance(thing, ModuleType) else sys.modules.get(thing.__module__)
-                )
+            case ModuleType():
                 yield f"<{thing.__name__}>"
-                file = getattr(module, "__file__", None)
-                if getattr(module, "__name__", "__main__") != "__main__" and _is_installed(file):
-                    yield _file_version(file)
+                file = getattr(thing, "__file__", None)
+                if self._is_library(thing.__name__, file):
+                    yield file and Path(file)
                 else:
-                    yield getattr(thing, "__bases__", ())
-                    yield from (a for a in vars(thing).items() if a[0] not in _IGNORED_ATTRIBUTES)
+                    yield from _attributes(thing)
+            case type():
+                yield f"<{thing.__qualname__}>"
+                module = sys.modules.get(thing.__module__)
+                # A class that was made at run time may claim a library as its module.
+                is_listed = getattr(module, thing.__name__, None) is thing
+                if not thing.__flags__ & _HEAP_TYPE or (
+                    is_listed
+                    and self._is_library(thing.__module__, getattr(module, "__file__", None))
+                ):
+                    yield module
+                else:
+                    yield from (thing.__bases__, *_attributes(thing))
             case property():
                 yield thing.fget
+            case cached_property():
+                yield thing.func
             case GetSetDescriptorType() | MemberDescriptorType():
                 yield thing.__name__
-            case _ if hasattr(type(thing), "cache_info") or type(thing) in (
-                staticmethod,
-                classmethod,
-            ):
+            case staticmethod() | classmethod():
+                yield thing.__func__
+            case _ if hasattr(type(thing), "cache_info"):
                 yield thing.__wrapped__
             case _:
                 yield from _as_pickled(thing)
+
+    def _is_library(self, module: str | None, file: str | None) -> bool:
+        package = (module or "").partition(".")[0]
+        if package == "groundmt" or (package in sys.stdlib_module_names and not file):
+            return True
+        if package == "__main__":
+            return False
+        folders = [sysconfig.get_path("stdlib"), *site.getsitepackages()]
+        is_own = package == self._own_package and package not in sys.stdlib_module_names
+        return not is_own and any(map((file or "").startswith, ["<frozen", *folders]))
 
     def _used_by(self, code: CodeType, variables: dict[str, Any]) -> Iterator[object]:
         """The global variables that the code reads, and the modules that it imports."""
@@ -192,18 +219,12 @@ def _as_pickled(thing: object) -> Iterator[object]:
         yield from (list(part) if isinstance(part, Iterator) else part for part in parts)
 
 
-def _is_installed(file: str | None) -> bool:
-    """Whether it is part of Python, of an installed package or of this one."""
-    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), Path(__file__).parents[1]]
-    return (
-        file is None
-        or file.startswith("<frozen")
-        or any(Path(file).is_relative_to(str(folder)) for folder in folders)
-    )
+def _attributes(thing: object) -> list[tuple[str, object]]:
+    return [item for item in vars(thing).items() if item[0] not in _IGNORED_ATTRIBUTES]
 
 
-def _file_version(file: str | None) -> Path | None:
-    return Path(file) if file else None
+def _package_of(function: object) -> str:
+    return str(getattr(function, "__module__", "")).partition(".")[0]
 
 
 @lru_cache(maxsize=1024)

@@ -60,8 +60,7 @@ class Judge:
         if not self.is_batched and not callable(feedback):
             raise InputError(f"feedback must be a function, not {feedback!r:.60}")
         if calls_per_example is None:
-            default = math.inf if self.is_batched else CALLS_PER_EXAMPLE
-            calls_per_example = getattr(feedback, "calls_per_example", default)
+            calls_per_example = getattr(feedback, "calls_per_example", CALLS_PER_EXAMPLE)
         if not calls_per_example >= 1:
             raise InputError(f"calls_per_example must be at least 1, not {calls_per_example}")
         if budget is not None and not (isinstance(budget, Integral) and budget >= 0):
@@ -87,11 +86,15 @@ class Judge:
 
     def verdicts(self, example: Example, translations: Sequence[str]) -> list[Verdict | None]:
         """None stands for a call that failed, or that the budget did not allow."""
+        if getattr(self.feedback, "reads_source_only", False):
+            example = Example(example.source)
         known = self._cache.read(example, translations) if self._cache else {}
         with self._lock:
             self.cached += len(known)
         new = [text for text in dict.fromkeys(translations) if text not in known]
         for batch in [new] if self.is_batched else [[text] for text in new]:
+            if any(isinstance(verdict, Skip | Correction) for verdict in known.values()):
+                break
             if (allowed := batch[: self._spend(len(batch))]) and (
                 found := self._call(example, allowed)
             ):

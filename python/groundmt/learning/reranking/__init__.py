@@ -1,0 +1,1 @@
+"""Learns to choose from the n-best lists of other systems."""

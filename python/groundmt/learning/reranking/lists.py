@@ -1,0 +1,113 @@
+"""An n-best list as a forest, with features of its words."""
+
+import math
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from groundmt import _native
+from groundmt.data.nbest import Hypothesis
+from groundmt.errors import InputError
+from groundmt.translation.forest import Forest
+from groundmt.translation.kbest import MAX_K, KBest
+from groundmt.translation.weights import Weights
+
+if TYPE_CHECKING:
+    import regex
+
+SCORE, LENGTH = "Score", "Length"
+MAX_TOKENS = 10_000
+# A longer source says little about any one word, and would give it as many features.
+_MOST_PAIRED_WORDS = 100
+# The length of the vector of a word's pairs with the source's words.
+_PAIR_SIZE = 2.0
+
+_Edge = tuple[list[int], list[str | int], list[tuple[str, float]]]
+
+
+def tokenise(text: str) -> str:
+    """Unlike a model's tokenizer it drops nothing, since any mark may matter to the task."""
+    return " ".join(map(_split_chunk, text.split()))
+
+
+class NBestList:
+    """Hypotheses that differ only in spacing count as the first of them."""
+
+    def __init__(self, source: str, hypotheses: Sequence[Hypothesis | str]) -> None:
+        if isinstance(hypotheses, str):
+            raise InputError("expected a list of hypotheses, not a string")
+        self.source = tokenise(source)
+        self.originals: dict[str, Hypothesis] = {}
+        """By tokenised text, in the system's order."""
+        self.rows: list[tuple[str, dict[str, float]]] = []
+        """Each entry's tokenised text, and its features but for those of its words."""
+        given = [Hypothesis(entry) if isinstance(entry, str) else entry for entry in hypotheses]
+        if len({entry.score is None for entry in given}) > 1:
+            raise InputError("some of its hypotheses have a score, and some have none")
+        for rank, entry in enumerate(given, start=1):
+            text = tokenise(entry.text)
+            if (length := len(text.split())) > MAX_TOKENS:
+                raise InputError(f"a hypothesis has {length:,} tokens; the limit is {MAX_TOKENS:,}")
+            if self.originals.setdefault(text, entry).text == entry.text:
+                features = {f"Given:{name}": value for name, value in entry.features.items()}
+                score = -math.log(rank) if entry.score is None else entry.score
+                self.rows.append((text, features | {SCORE: score, LENGTH: length}))
+
+    def original_text(self, tokenised: str) -> str:
+        return self.originals[tokenised].text
+
+    def forest(self, scales: Mapping[str, float], *, sparse: bool, words: bool) -> Forest:
+        """The features in `scales` are dense, and are divided by them. Others need `sparse`.
+
+        Each word and each word pair is a node, so its features are stored once for the list.
+        """
+        sources = sorted(set(self.source.lower().split()))
+        sources = sources if len(sources) <= _MOST_PAIRED_WORDS else []
+        share = _PAIR_SIZE / math.sqrt(len(sources) or 1)
+        nodes: list[list[_Edge]] = []
+
+        def node(edge: _Edge) -> int:
+            nodes.append([edge])
+            return len(nodes) - 1
+
+        @cache
+        def word_node(word: str) -> int:
+            pairs = [(f"Pair:{source} {word.lower()}", share) for source in sources]
+            return node(([], [word], [(f"Word:{word}", 1.0), *pairs]))
+
+        @cache
+        def bigram_node(before: str, word: str) -> int:
+            return node(([word_node(word)], [0], [("Bigram:" + f"{before} {word}".lower(), 1.0)]))
+
+        edges: list[_Edge] = []
+        for text, features in self.rows:
+            # Scores are 32-bit sums, in which a large common part would drown the differences.
+            first = self.rows[0][1]
+            values = [(n, (features.get(n, 0) - first.get(n, 0)) / s) for n, s in scales.items()]
+            if sparse:
+                values += [item for item in features.items() if item[0] not in scales]
+            if words:
+                tails = [bigram_node(*pair) for pair in pairwise(["<s>", *text.split()])]
+                edges.append((tails, [*range(len(tails))], values))
+            else:
+                edges.append(([], [*text.split()], values))
+        return Forest.from_native(_native.hypergraph.Forest([*nodes, edges] if edges else []))
+
+
+def ranked(forest: Forest, weights: Weights, k: int = MAX_K) -> KBest:
+    return Forest.from_native(forest.native.reweighted(weights.native)).kbest(k)
+
+
+@lru_cache(maxsize=1 << 16)
+def _split_chunk(chunk: str) -> str:
+    return " ".join(_token_pattern().findall(unicodedata.normalize("NFC", chunk)))
+
+
+@cache
+def _token_pattern() -> "regex.Pattern[str]":
+    import regex
+
+    # Scripts without spaces are split into characters.
+    return regex.compile(r"(?V1)[\w--\p{Han}--\p{Hiragana}--\p{Katakana}--\p{Thai}]+|\X")
