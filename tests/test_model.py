@@ -17,7 +17,7 @@ PAIRS = [
     for adjektiv, adjective in ADJECTIVES.items()
     if (noun, adjective) != ("lake", "pretty")
 ]
-QUESTION, ANSWER = "Der See ist schön?", "the lake is pretty"
+QUESTION, ANSWER = "Der See ist schön?", "The lake is pretty."
 
 
 @pytest.fixture(scope="module")
@@ -42,8 +42,9 @@ def listing(model, sentence=QUESTION):
 def test_a_new_sentence_is_translated_however_it_is_typed(model):
     forms = [QUESTION, unicodedata.normalize("NFD", QUESTION), " DER\xa0SEE\tIST  SCHÖN"]
     assert model.translate(forms) == [ANSWER] * 3
-    assert model.kbest(QUESTION).texts[0] == model.forest(QUESTION).best().text == ANSWER
-    assert model.translate(iter(["", "?", "Der Mond ist alt"])) == ["", "", "the mond is old"]
+    assert model.kbest(QUESTION).texts[0] == ANSWER
+    assert model.readable(QUESTION, model.forest(QUESTION).best().text) == ANSWER
+    assert model.translate(iter(["", "?", "Der Mond ist alt"])) == ["", "", "The Mond is old."]
 
 
 def test_capitals_take_the_commonest_spelling():
@@ -64,7 +65,7 @@ def test_a_string_is_not_read_as_a_list_of_letters(model):
 
 def test_other_weights_make_another_model(model):
     model.weights["PassThrough"] = 100
-    assert model.with_weights({"PassThrough": 1}).translate(QUESTION) == "der see ist schön"
+    assert model.with_weights({"PassThrough": 1}).translate(QUESTION) == "Der See ist schön."
     assert model.translate(QUESTION) == ANSWER
 
 
@@ -172,7 +173,9 @@ def test_saving_destroys_nothing_else(model, folder, monkeypatch):
         model.save(".")
 
 
-@pytest.mark.parametrize("name", ["groundmt.json", "rules-1.index", "lm-1.bin", "weights.txt"])
+@pytest.mark.parametrize(
+    "name", ["groundmt.json", "rules-1.index", "lm-1.bin", "weights.txt", "restoration.json"]
+)
 @pytest.mark.parametrize("damage", ["missing", "cut", "foreign"])
 def test_a_damaged_file_is_named(folder, name, damage):
     content = (folder / name).read_bytes()

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from groundmt.data.tokenizer import Tokenizer
+from groundmt.data.tokenizer import Tokenizer, join_characters
 from groundmt.errors import InputError
 
 words = Tokenizer()
@@ -49,7 +49,21 @@ def test_accents_and_a_question_mark_make_no_difference(line):
     assert words(unicodedata.normalize("NFD", line) + "?") == words(line)
 
 
+@given(lines | st.text("U+0A9▁ \t\u3000\u0308"))
+def test_characters_lose_nothing(line):
+    tokens = Tokenizer("characters")(line)
+    assert tokens == " ".join(tokens.split())
+    assert join_characters(tokens) == unicodedata.normalize("NFC", line.strip())
+
+
+@given(lines | st.text("犬はเมือง a。"), st.booleans())
+def test_each_token_has_a_spelling_that_gives_it_again(line, unspaced):
+    tokenizer = Tokenizer(unspaced=unspaced)
+    spellings = [pair for chunk in line.split() for pair in tokenizer.spellings(chunk)]
+    assert tokenizer(" ".join(form for _, form in spellings)) == tokenizer(line)
+
+
 def test_it_is_stored_as_json():
     assert Tokenizer(**json.loads(json.dumps(asdict(Tokenizer("none"))))) == Tokenizer("none")
-    with pytest.raises(InputError, match="words or none"):
+    with pytest.raises(InputError, match="words, none, characters"):
         Tokenizer("moses")

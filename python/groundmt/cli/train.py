@@ -1,34 +1,79 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
 from groundmt.cli import options
-from groundmt.data.parallel import read_parallel
+from groundmt.data.parallel import read_in_step, read_parallel
 from groundmt.data.tokenizer import KINDS
+from groundmt.learning.feedback import Example
+from groundmt.learning.tuning.models import OPTIMIZERS
+from groundmt.training.models import MODELS
+from groundmt.training.pipeline import CHARACTER_LM_ORDER, OPTIMIZER, train
 from groundmt.translation.model import MODEL_FOLDER
-from groundmt.translation.training import LM_ORDER, train
+from groundmt.translation.training import LM_ORDER
 
 
 @click.command()
 @click.option("--source", type=options.input_file, required=True, help="One sentence a line.")
 @click.option("--target", type=options.input_file, required=True, help="Their translations.")
 @click.option("--out", type=options.output_path, required=True, help="The model folder to write.")
-@click.option("--model", type=click.Choice(["hiero"]), default="hiero", expose_value=False)
+@click.option("--model", type=click.Choice(list(MODELS)), default="hiero")
 @click.option(
     "--tokenizer",
     type=click.Choice(KINDS),
     default="words",
-    help="`words` lower-cases and splits off punctuation; `none` splits at spaces only.",
+    help="`words` is for raw text; `none` splits at spaces only; `characters` is for spelling "
+    "normalisation and transliteration.",
 )
-@click.option("--lm-order", type=click.IntRange(min=1), default=LM_ORDER, help="N-gram length.")
+@click.option(
+    "--monolingual",
+    type=options.input_file,
+    multiple=True,
+    help="More text in the target language, for one more language model. Repeat for several.",
+)
+@click.option(
+    "--lm-order",
+    type=click.IntRange(min=1),
+    show_default=f"{LM_ORDER}, or {CHARACTER_LM_ORDER} for characters",
+    help="N-gram length.",
+)
+@click.option(
+    "--tune-source",
+    type=options.input_file,
+    show_default="held out of the training text",
+    help="Sentences to tune on.",
+)
+@click.option(
+    "--tune-reference",
+    type=options.input_file,
+    multiple=True,
+    help="Their translations. Repeat for several.",
+)
+@click.option("--no-tune", is_flag=True, help="Keep the initial weights.")
+@click.option("--optimizer", type=click.Choice(list(OPTIMIZERS)), default=OPTIMIZER)
+@options.seed
 @options.threads
 def command(
-    source: Path, target: Path, out: Path, tokenizer: str, lm_order: int, threads: int | None
+    source: Path,
+    target: Path,
+    out: Path,
+    tune_source: Path | None,
+    tune_reference: tuple[Path, ...],
+    no_tune: bool,
+    **settings: Any,
 ) -> None:
-    """Train a translation model on raw parallel text.
+    """Train and tune a translation model on raw parallel text.
 
     Example: groundmt train --source train.de --target train.en --out model
     """
+    if bool(tune_source) != bool(tune_reference):
+        raise click.UsageError("give both --tune-source and --tune-reference, or neither")
+    if tune_source and no_tune:
+        raise click.UsageError("--no-tune leaves no use for --tune-source")
     MODEL_FOLDER.check_free(out)
-    text = read_parallel(source, target)
-    train(text, tokenizer=tokenizer, lm_order=lm_order, threads=threads).save(out)
+    tune: bool | list[Example] = not no_tune
+    if tune_source:
+        lines = zip(*read_in_step(tune_source, *tune_reference), strict=True)
+        tune = [Example(sentence, reference=references) for sentence, *references in lines]
+    train(read_parallel(source, target), tune=tune, **settings).save(out)

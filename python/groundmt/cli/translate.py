@@ -14,8 +14,11 @@ from groundmt.translation.model import load
 @click.argument("folder", metavar="MODEL", type=options.input_folder)
 @options.kbest
 @click.option("--explain", is_flag=True, help="Print rules, features and word links, as JSON.")
+@click.option("--tokenized", is_flag=True, help="Print tokens; restore no case or punctuation.")
 @options.threads
-def command(folder: Path, kbest: int | None, explain: bool, threads: int | None) -> None:
+def command(
+    folder: Path, kbest: int | None, explain: bool, tokenized: bool, threads: int | None
+) -> None:
     """Translate standard input, one sentence a line.
 
     Example: echo "Wie lang ist der Colorado?" | groundmt translate model
@@ -25,11 +28,12 @@ def command(folder: Path, kbest: int | None, explain: bool, threads: int | None)
     model, ids = load(folder), count()
     for batch in input_batches(kbest or 1):
         if explain:
-            print_lines(map(_as_json, map(model.explain, batch)))
+            print_lines(_as_json(model.explain(line, tokenized=tokenized)) for line in batch)
         elif kbest is None:
-            print_lines(model.translate(batch, threads=threads))
+            print_lines(model.translate(batch, tokenized=tokenized, threads=threads))
         else:
-            print_lists(model.kbest_all(batch, kbest, threads=threads), ids, threads)
+            lists = model.kbest_all(batch, kbest, tokenized=tokenized, threads=threads)
+            print_lists(lists, ids, threads)
 
 
 def _as_json(explanation: Explanation) -> str:

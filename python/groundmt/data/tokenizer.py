@@ -11,11 +11,18 @@ from groundmt.errors import InputError
 if TYPE_CHECKING:
     import regex
 
-KINDS = ("words", "none")
+KINDS = ("words", "none", "characters")
 
-_SENTENCE_END = " .?!。？！"
+FINAL_MARKS = ".?!。？！"
+SPACE = "▁"
+"""The `characters` token for a space, and for either end of a line."""
+
+_INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff"
+_WITHOUT_INVISIBLE = str.maketrans("", "", _INVISIBLE)
 # Typographic quotes and dashes become plain ones; soft hyphens and other invisible marks go.
-_SPELLING = str.maketrans("’‘‚ʼ“”„–—", "''''\"\"\"--", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
+_SPELLING = str.maketrans("’‘‚ʼ“”„–—", "''''\"\"\"--", _INVISIBLE)
+# Segmented Thai has a space after about every fourth letter; running Thai has one between clauses.
+_LETTERS_PER_SPACE = 10
 
 
 @dataclass(frozen=True)
@@ -23,36 +30,109 @@ class Tokenizer:
     """Splits lines into tokens. A model stores it as `dataclasses.asdict(tokenizer)`.
 
     `words` lower-cases, composes accents (NFC), splits punctuation off and drops a final `.?!`.
-    `none` splits at white space only. Tokenising a second time changes nothing.
+    `none` splits at white space only. With these two, tokenising a second time changes nothing.
+    `characters` makes a token of each character, and `join_characters` undoes it.
 
     >>> Tokenizer()("What's the capital of St. Kitts?")
     "what 's the capital of st . kitts"
     """
 
     kind: str = "words"
+    unspaced: bool = False
+    """With `words`, each letter of Chinese, Japanese, Thai, Lao, Khmer or Burmese is a word."""
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
-            raise InputError(f"the tokenizer must be {' or '.join(KINDS)}, not {self.kind!r}")
+            raise InputError(f"the tokenizer must be one of {', '.join(KINDS)}, not {self.kind!r}")
 
     def __call__(self, line: str) -> str:
-        return _split_words(line) if self.kind == "words" else " ".join(line.split())
+        if self.kind == "words":
+            split = _split_unspaced_chunk if self.unspaced else _split_chunk
+            return " ".join(filter(None, map(split, line.split()))).rstrip(" " + FINAL_MARKS)
+        return _split_characters(line) if self.kind == "characters" else " ".join(line.split())
 
     def batch(self, lines: Iterable[str]) -> list[str]:
-        return list(map(_split_words if self.kind == "words" else self, lines))
+        return list(map(self, lines))
+
+    def spellings(self, chunk: str) -> list[tuple[str, str]]:
+        """The `words` tokens of a run without white space, each with how the run writes it."""
+        tokens = (_split_unspaced_chunk if self.unspaced else _split_chunk)(chunk).split()
+        letters = iter(unicodedata.normalize("NFC", chunk.translate(_WITHOUT_INVISIBLE)))
+        spellings = []
+        for token in tokens:
+            # Lower-casing can change a letter's length, as it does that of `İ`.
+            spelling, length = "", 0
+            while length < len(token) and (letter := next(letters, "")):
+                spelling += letter
+                length += len(_folded(letter))
+            spellings.append((token, spelling if _folded(spelling) == token else token))
+        return spellings
 
 
-def _split_words(line: str) -> str:
-    return " ".join(filter(None, map(_split_chunk, line.split()))).rstrip(_SENTENCE_END)
+def join_characters(tokens: str) -> str:
+    """The line that `characters` made these tokens of, in NFC and without spaces at its ends."""
+    return "".join(map(_character, tokens.split())).strip()
+
+
+def is_unspaced_letter(token: str) -> bool:
+    return not token.isascii() and bool(_unspaced_letter().fullmatch(token))
+
+
+def lacks_spaces(lines: Iterable[str]) -> bool:
+    """Whether the text has a script that is written without spaces, and nobody has added any."""
+    text = "\n".join(line for line in lines if not line.isascii())
+    # What lies between each such letter and the next.
+    between = _unspaced_letter().split(text)[2:-1:2] if text else []
+    return between.count("") > max(_LETTERS_PER_SPACE * between.count(" "), len(text) // 10)
+
+
+def _split_characters(line: str) -> str:
+    line = unicodedata.normalize("NFC", line.strip())
+    return " ".join(map(_character_token, f" {line} ")) if line else ""
+
+
+def _character_token(character: str) -> str:
+    if character == " ":
+        return SPACE
+    return f"U+{ord(character):04X}" if character.isspace() or character == SPACE else character
+
+
+def _character(token: str) -> str:
+    return _named_characters().get(token, token)
+
+
+@cache
+def _named_characters() -> dict[str, str]:
+    last_space = 0x3000
+    named = [SPACE, *filter(str.isspace, map(chr, range(last_space + 1)))]
+    return {_character_token(character): character for character in named}
+
+
+def _folded(text: str) -> str:
+    text = text.lower()
+    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_SPELLING))
 
 
 @lru_cache(maxsize=1 << 16)
 def _split_chunk(chunk: str) -> str:
     """The tokens of a run without white space. No rule looks further, so runs can be cached."""
-    chunk = chunk.lower()
-    if not chunk.isascii():
-        chunk = unicodedata.normalize("NFC", chunk.translate(_SPELLING))
+    chunk = _folded(chunk)
     return chunk if chunk.isalnum() else " ".join(_token_pattern().findall(chunk))
+
+
+def _split_unspaced_chunk(chunk: str) -> str:
+    tokens = _split_chunk(chunk)
+    if tokens.isascii():
+        return tokens
+    return " ".join(filter(None, map(str.strip, _unspaced_letter().split(tokens))))
+
+
+@cache
+def _unspaced_letter() -> "regex.Pattern[str]":
+    import regex
+
+    scripts = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+    return regex.compile(rf"((?=\p{{L}})[{scripts}]\p{{M}}*)")
 
 
 @cache

@@ -20,7 +20,10 @@ class AppliedRule:
 class Explanation:
     source: str
     """As the decoder got it."""
+    target: str
+    """As the decoder gave it. `links` count the tokens of these two."""
     text: str
+    """As `translate` gives it."""
     score: float | None = None
     """None if there is no derivation."""
     features: dict[str, float] = field(default_factory=dict)
@@ -32,7 +35,8 @@ class Explanation:
 
 def explain_best(source: str, entries: KBest) -> Explanation:
     if not entries:
-        return Explanation(source, best_texts([source], [entries])[0])
+        (target,) = best_texts([source], [entries])
+        return Explanation(source, target, target)
     found = entries[0]
     rules = list(map(Rule.from_plain, entries.native.rules(0)))
     children = _children(rules)
@@ -46,7 +50,9 @@ def explain_best(source: str, entries: KBest) -> Explanation:
         for i, j in rule.links
     ]
     applied = [AppliedRule(r, own[0], end) for r, own, end in zip(rules, starts, ends, strict=True)]
-    return Explanation(source, found.text, found.score, found.features, applied, sorted(links))
+    return Explanation(
+        source, found.text, found.text, found.score, found.features, applied, sorted(links)
+    )
 
 
 def _children(rules: Sequence[Rule]) -> list[list[int]]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, overload
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 MAX_K = 1_000_000
+
+_SEPARATOR_WORD = re.compile(r"(?<!\S)\\*\|\|\|(?!\S)")
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class KBest(Sequence[Translation]):
         if index < 0:
             index += len(self)
         (text,) = self.texts_at([index])
-        return Translation(text, self.native.score(index), dict(self.native.features_of(index)))
+        return self._translation(text, index)
 
     def __iter__(self) -> Iterator[Translation]:
         entry = 0
@@ -63,13 +66,12 @@ class KBest(Sequence[Translation]):
             entry += 1
 
     def texts_at(self, entries: Sequence[int]) -> list[str]:
-        if entries and (min(entries) < 0 or self.available(last := max(entries) + 1) < last):
-            raise IndexError("the list has no such entry")
+        self._check_entries(entries)
         return self.native.texts(entries)
 
     @cached_property
     def texts(self) -> list[str]:
-        return self.native.texts(range(len(self)))
+        return self.texts_at(range(len(self)))
 
     @cached_property
     def scores(self) -> NDArray[np.float64]:
@@ -106,6 +108,13 @@ class KBest(Sequence[Translation]):
     def __repr__(self) -> str:
         return f"<KBest of up to {self.k} translations>"
 
+    def _translation(self, text: str, entry: int) -> Translation:
+        return Translation(text, self.native.score(entry), dict(self.native.features_of(entry)))
+
+    def _check_entries(self, entries: Sequence[int]) -> None:
+        if entries and (min(entries) < 0 or self.available(last := max(entries) + 1) < last):
+            raise IndexError("the list has no such entry")
+
     @cached_property
     def _feature_table(self) -> tuple[csr_array[np.float32], list[str]]:
         from scipy.sparse import csr_array
@@ -114,6 +123,75 @@ class KBest(Sequence[Translation]):
         # scipy would widen the columns to match 64-bit bounds.
         bounds = row_bounds.astype(columns.dtype) if len(values) < 2**31 else row_bounds
         return csr_array((values, columns, bounds), shape=(len(self), len(names))), names
+
+
+class ReadableKBest(KBest):
+    """A decoder's list, with its texts written out. Of those that then look alike, one stays.
+
+    BLEU still compares tokens. `native` numbers the entries as the decoder does.
+    """
+
+    def __init__(self, tokenised: KBest, write: Callable[[str], str]) -> None:
+        super().__init__(tokenised.native, tokenised.k)
+        self._write = write
+        self._seen: set[str] = set()
+        self._texts: list[str] = []
+        self._entries: list[int] = []
+        self._read = 0
+
+    def available(self, count: int) -> int:
+        count = min(count, self.k)
+        while (missing := count - len(self._texts)) > 0:
+            unread = range(self._read, self.native.find(min(self._read + missing, MAX_K)))
+            if not unread:
+                break
+            for entry, text in zip(
+                unread, map(self._write, self.native.texts(unread)), strict=True
+            ):
+                if text not in self._seen:
+                    self._seen.add(text)
+                    self._texts.append(text)
+                    self._entries.append(entry)
+            self._read = unread.stop
+        return min(count, len(self._texts))
+
+    def texts_at(self, entries: Sequence[int]) -> list[str]:
+        self._check_entries(entries)
+        return [self._texts[entry] for entry in entries]
+
+    @cached_property
+    def scores(self) -> NDArray[np.float64]:
+        return self._with_repeats.scores[self._entries]
+
+    def bleu_plus_one(
+        self, references: str | Iterable[str], *, length_fix: bool = False
+    ) -> NDArray[np.float64]:
+        return self._with_repeats.bleu_plus_one(references, length_fix=length_fix)[self._entries]
+
+    def bleu_statistics(self, references: str | Iterable[str]) -> NDArray[np.float64]:
+        return self._with_repeats.bleu_statistics(references)[self._entries]
+
+    def encoded_lines(self, sentence_id: int | str) -> bytes:
+        tokenised = self._with_repeats.cdec_lines(sentence_id).split("\n")
+        lines = []
+        for text, entry in zip(self._texts, self._entries, strict=True):
+            _, features, score = tokenised[entry].rsplit(" ||| ", 2)
+            escaped = _SEPARATOR_WORD.sub(r"\\\g<0>", text) if "|||" in text else text
+            lines.append(f"{sentence_id} ||| {escaped} ||| {features} ||| {score}\n")
+        return "".join(lines).encode()
+
+    def _translation(self, text: str, entry: int) -> Translation:
+        return super()._translation(text, self._entries[entry])
+
+    @cached_property
+    def _feature_table(self) -> tuple[csr_array[np.float32], list[str]]:
+        table, names = self._with_repeats._feature_table
+        return table[self._entries], names
+
+    @cached_property
+    def _with_repeats(self) -> KBest:
+        """The decoder's list, as far as this one's last entry."""
+        return KBest(self.native, self._entries[-1] + 1 if len(self) else 1)
 
 
 def checked_k(k: int) -> int:

@@ -1,20 +1,23 @@
-"""A translation model: a decoder, and the tokenizer that its input needs."""
+"""A translation model: a decoder, and what prepares its input and writes out its output."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Self, overload
+from typing import Any, Protocol, Self, overload
 
 from groundmt.data.files import PathLike, iter_lines, write_lines
 from groundmt.data.folders import FolderFormat
-from groundmt.data.tokenizer import Tokenizer
+from groundmt.data.tokenizer import Tokenizer, join_characters
 from groundmt.errors import InputError
 from groundmt.translation import storage
-from groundmt.translation.decoder import Decoder
+from groundmt.translation.decoder import MAX_WORDS, Decoder
 from groundmt.translation.explanation import Explanation, explain_best
 from groundmt.translation.forest import Forest
-from groundmt.translation.kbest import KBest
+from groundmt.translation.kbest import KBest, ReadableKBest
+from groundmt.translation.long_lines import is_long, translate_in_pieces
 from groundmt.translation.relatives import commonest_spelling
+from groundmt.translation.restoration.restorer import Restorer
 
 MODEL_FOLDER = FolderFormat("translation model", version=1)
 
@@ -23,14 +26,28 @@ Pair = tuple[str, str]
 _LEARNED = "learned.tsv"
 
 
+class _Part(Protocol):
+    def save(self, folder: Path) -> dict[str, Any]:
+        """Write its files, and give what the manifest must say for `load`."""
+
+    @classmethod
+    def load(cls, folder: Path, settings: dict[str, Any]) -> Self: ...
+
+
+# The fields of a model that may be None, and that store themselves.
+_PARTS: dict[str, type[_Part]] = {"restorer": Restorer}
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Takes raw text, and gives text as its tokenizer would write it."""
+    """Takes raw text, and gives readable text."""
 
     decoder: Decoder
     tokenizer: Tokenizer = Tokenizer()  # noqa: RUF009 (it is frozen)
     learned: tuple[Pair, ...] = field(default=(), repr=False)
     """The tokenised pairs that its in-domain rules and language model were grown from."""
+    restorer: Restorer | None = field(default=None, repr=False)
+    """Brings back what the `words` tokenizer takes away. Without one, its tokens come out."""
 
     @property
     def weights(self) -> dict[str, float]:
@@ -46,7 +63,7 @@ class Model:
         Capitals write `ß` as `SS`, so such a word takes its commonest spelling in the corpora.
         """
         tokenised = self.tokenizer(sentence)
-        if "SS" not in sentence or self.tokenizer.kind == "none":
+        if "SS" not in sentence or self.tokenizer.kind != "words" or not self.decoder.corpora:
             return tokenised
         corpora = [corpus.known_words for corpus in self.decoder.corpora]
         in_capitals = self.tokenizer(" ".join(run for run in sentence.split() if "SS" in run))
@@ -55,37 +72,69 @@ class Model:
 
     def readable(self, source: str, translation: str) -> str:
         """The decoder's translation of a raw sentence, as `translate` would give it."""
-        return translation
+        if not self._rewrites:
+            return translation
+        if translation.count(" ") >= MAX_WORDS and translation == self.prepare(source):
+            return source
+        if self.restorer:
+            return self.restorer.writer(source, self.tokenizer)(translation)
+        return join_characters(translation)
 
     @overload
-    def translate(self, text: str, *, threads: int | None = None) -> str: ...  # type: ignore[overload-overlap]
+    def translate(  # type: ignore[overload-overlap]
+        self, text: str, *, tokenized: bool = False, threads: int | None = None
+    ) -> str: ...
     @overload
-    def translate(self, text: Iterable[str], *, threads: int | None = None) -> list[str]: ...
     def translate(
-        self, text: str | Iterable[str], *, threads: int | None = None
+        self, text: Iterable[str], *, tokenized: bool = False, threads: int | None = None
+    ) -> list[str]: ...
+    def translate(
+        self, text: str | Iterable[str], *, tokenized: bool = False, threads: int | None = None
     ) -> str | list[str]:
-        """The best translation of a sentence, or of each of several."""
-        tokenised = self.prepare(text) if isinstance(text, str) else map(self.prepare, text)
-        return self.decoder.translate(tokenised, threads=threads)
+        """The best translation of a sentence, or of each of several.
 
-    def kbest(self, sentence: str, k: int = 100) -> KBest:
+        With `tokenized`, here and below, texts are left as the decoder gives them.
+        """
+        if isinstance(text, str):
+            return self.translate([text], tokenized=tokenized, threads=threads)[0]
+        sentences = list(text)
+        if any(map(self._needs_cutting, sentences)):
+            texts = translate_in_pieces(sentences, partial(self.translate, threads=threads))
+            return self.tokenizer.batch(texts) if tokenized else texts
+        translations = self.decoder.translate(map(self.prepare, sentences), threads=threads)
+        return translations if tokenized else list(map(self.readable, sentences, translations))
+
+    def kbest(self, sentence: str, k: int = 100, *, tokenized: bool = False) -> KBest:
         """The `k` best distinct translations."""
-        return self.decoder.kbest(self.prepare(sentence), k)
+        entries = self.decoder.kbest(self.prepare(sentence), k)
+        return entries if tokenized else self._readable_list(sentence, entries)
 
     def kbest_all(
-        self, sentences: Sequence[str], k: int = 100, *, threads: int | None = None
+        self,
+        sentences: Sequence[str],
+        k: int = 100,
+        *,
+        tokenized: bool = False,
+        threads: int | None = None,
     ) -> list[KBest]:
         """`kbest` for each sentence, on all cores."""
         if isinstance(sentences, str):
             raise InputError("expected a list of sentences; kbest takes a single one")
-        return self.decoder.kbest_all(list(map(self.prepare, sentences)), k, threads=threads)
+        lists = self.decoder.kbest_all(list(map(self.prepare, sentences)), k, threads=threads)
+        return lists if tokenized else list(map(self._readable_list, sentences, lists))
 
-    def explain(self, sentence: str) -> Explanation:
+    def explain(self, sentence: str, *, tokenized: bool = False) -> Explanation:
         """The best translation, with its rules, features and word links."""
         source = self.prepare(sentence)
-        return explain_best(source, self.decoder.kbest_all([source], 1)[0])
+        if self._needs_cutting(sentence):
+            target = self.translate(sentence, tokenized=True)
+            found = Explanation(source, target, target)
+        else:
+            found = explain_best(source, self.decoder.kbest_all([source], 1)[0])
+        return found if tokenized else replace(found, text=self.readable(sentence, found.target))
 
     def forest(self, sentence: str) -> Forest:
+        """The derivations that survive pruning. Their texts are tokenised."""
         return self.decoder.forest(self.prepare(sentence))
 
     def save(self, path: PathLike) -> None:
@@ -95,6 +144,20 @@ class Model:
             storage.save_decoder(self.decoder, folder)
             if self.learned:
                 write_lines(folder / _LEARNED, map("\t".join, self.learned))
+            # The manifest is written last, and so gets these settings too.
+            for name in _PARTS:
+                if (part := getattr(self, name)) is not None:
+                    settings[name] = part.save(folder)
+
+    @property
+    def _rewrites(self) -> bool:
+        return self.restorer is not None or self.tokenizer.kind == "characters"
+
+    def _needs_cutting(self, sentence: str) -> bool:
+        return self.tokenizer.kind == "characters" and is_long(sentence)
+
+    def _readable_list(self, source: str, entries: KBest) -> KBest:
+        return ReadableKBest(entries, partial(self.readable, source)) if self._rewrites else entries
 
 
 def load(path: PathLike) -> Model:
@@ -103,4 +166,9 @@ def load(path: PathLike) -> Model:
         lines = iter_lines(Path(path, _LEARNED)) if _LEARNED in manifest["files"] else ()
         learned = tuple(line.partition("\t")[::2] for line in lines)
         decoder = storage.load_decoder(Path(path), manifest)
-        return Model(decoder, Tokenizer(**manifest["tokenizer"]), learned)
+        parts: dict[str, Any] = {
+            name: kind.load(Path(path), manifest[name])
+            for name, kind in _PARTS.items()
+            if name in manifest
+        }
+        return Model(decoder, Tokenizer(**manifest["tokenizer"]), learned, **parts)

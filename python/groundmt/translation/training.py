@@ -1,4 +1,4 @@
-"""From raw parallel text to a Hiero model."""
+"""The baseline of Riezler et al. (2014): a Hiero model that is untuned and gives tokens."""
 
 import os
 from collections.abc import Iterable
@@ -40,15 +40,22 @@ def train(
     threads: int | None = None,
 ) -> Model:
     """Align the pairs, index them for rule extraction, and estimate a target language model."""
-    if isinstance(text, str | os.PathLike):
-        raise InputError("expected sentence pairs, which read_parallel reads from two files")
-    text = text if isinstance(text, ParallelText) else ParallelText.from_pairs(text)
     tokenize = Tokenizer(tokenizer)
-    if not any(tokenize(source) and tokenize(target) for source, target in text):
-        raise InputError("there is no sentence pair with words on both sides to train on")
+    text = training_text(text, tokenize)
     with progress.step("Tokenising"):
         sources = _native.text.Corpus(map(tokenize, text.sources))
         targets = _native.text.Corpus(map(tokenize, text.targets))
     language_model = LanguageModel.train(targets, lm_order, threads=threads)
     rules = Extractor(sources, targets, align(sources, targets, threads=threads), threads=threads)
     return Model(Decoder(rules, language_model, INITIAL_WEIGHTS), tokenize)
+
+
+def training_text(
+    text: ParallelText | Iterable[tuple[str, str]], tokenize: Tokenizer
+) -> ParallelText:
+    if isinstance(text, str | os.PathLike):
+        raise InputError("expected sentence pairs, which read_parallel reads from two files")
+    text = text if isinstance(text, ParallelText) else ParallelText.from_pairs(text)
+    if not any(tokenize(source) and tokenize(target) for source, target in text):
+        raise InputError("there is no sentence pair with words on both sides to train on")
+    return text

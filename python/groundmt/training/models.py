@@ -1,0 +1,89 @@
+"""The kinds of model, each a function from an aligned corpus to its rules."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from groundmt import _native
+from groundmt.translation.alignment import align
+from groundmt.translation.decoder import SearchSettings
+from groundmt.translation.extraction import Extractor
+from groundmt.translation.grammar import Grammar
+from groundmt.translation.training import INITIAL_WEIGHTS
+
+# Characters hardly move, and a useful context is longer than a useful phrase of words.
+_CHARACTER_SYMBOLS = 7
+_CHARACTER_SPAN = 12
+_CHARACTER_POP_LIMIT = 50
+# With the weights for words, a language model of a small corpus would drop rare letters.
+_CHARACTER_WEIGHTS = {
+    "CountEF": 0.05,
+    "EgivenFCoherent": -0.2,
+    "Glue": -0.02,
+    "LanguageModel": 0.1,
+    "LanguageModel_OOV": -1.0,
+    "MaxLexEgivenF": -0.1,
+    "MaxLexFgivenE": -0.1,
+    "PassThrough": -0.5,
+    "SampleCountF": -0.05,
+    "WordPenalty": -0.2,
+}
+_HINT_COPIES = 5
+
+
+@dataclass(frozen=True)
+class AlignedCorpus:
+    """Sentences as the decoder gets and gives them, and their word links."""
+
+    sources: list[str]
+    targets: list[str]
+    alignments: _native.text.Alignments
+    characters: bool
+    """The tokens are characters."""
+
+    @classmethod
+    def of(
+        cls, sources: list[str], targets: list[str], *, characters: bool, threads: int | None
+    ) -> Self:
+        if not characters:
+            return cls(sources, targets, align(sources, targets, threads=threads), characters)
+        # Most lines have most letters, so a small corpus does not show which belong together.
+        hints = sorted(_tokens(sources) & _tokens(targets)) * _HINT_COPIES
+        alignments = align(sources + hints, targets + hints, threads=threads)
+        return cls(sources, targets, alignments, characters).subset(range(len(sources)))
+
+    def subset(self, pairs: Sequence[int]) -> Self:
+        sources, targets = ([side[n] for n in pairs] for side in (self.sources, self.targets))
+        alignments = _native.text.Alignments(self.alignments[n] for n in pairs)
+        return type(self)(sources, targets, alignments, self.characters)
+
+
+def _tokens(lines: Sequence[str]) -> set[str]:
+    return {token for line in lines for token in line.split()}
+
+
+class Rules(NamedTuple):
+    rules: list[Grammar | Extractor]
+    weights: dict[str, float]
+    """Where tuning starts. All language models share the weight of `LanguageModel`."""
+    settings: SearchSettings
+
+
+def hiero(corpus: AlignedCorpus, threads: int | None) -> Rules:
+    sides = corpus.sources, corpus.targets, corpus.alignments
+    if not corpus.characters:
+        return Rules([Extractor(*sides, threads=threads)], INITIAL_WEIGHTS, SearchSettings())
+    # Loose rules keep the letters that one side adds or drops, which have no link.
+    rules = Extractor(
+        *sides,
+        max_span=_CHARACTER_SPAN,
+        max_symbols=_CHARACTER_SYMBOLS,
+        max_gaps=0,
+        loose=True,
+        threads=threads,
+    )
+    settings = SearchSettings(max_span=_CHARACTER_SYMBOLS, pop_limit=_CHARACTER_POP_LIMIT)
+    return Rules([rules], _CHARACTER_WEIGHTS, settings)
+
+
+MODELS: dict[str, Callable[[AlignedCorpus, int | None], Rules]] = {"hiero": hiero}

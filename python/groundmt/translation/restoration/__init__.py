@@ -1,0 +1,1 @@
+"""Gives tokenised text the case, spacing and final mark that the training text would have."""
