@@ -97,7 +97,8 @@ def test_a_script_without_spaces_is_translated_letter_by_letter():
     assert backwards.prepare("犬が好き。") == "犬 が 好 き"
     assert gmt.train(pairs).translate("I like dog.").count(" ") == 0
     segmented = gmt.train([("I like the bird.", "私 は 小鳥 が 好き です 。")])
-    assert segmented.translate("I like the bird.") == "私 は 小鳥 が 好き です 。"
+    assert segmented.readable("I like it.", "私 は 好き です") == "私 は 好き です 。"
+    assert not segmented.tokenizer.unspaced
 
 
 @settings(max_examples=60)

@@ -7,7 +7,7 @@ from groundmt.cli import options
 from groundmt.data.parallel import read_in_step, read_parallel
 from groundmt.data.tokenizer import KINDS
 from groundmt.learning.feedback import Example
-from groundmt.learning.tuning.models import OPTIMIZERS
+from groundmt.learning.tuning.weights import OPTIMIZERS
 from groundmt.training.models import MODELS
 from groundmt.training.pipeline import CHARACTER_LM_ORDER, OPTIMIZER, train
 from groundmt.translation.model import MODEL_FOLDER

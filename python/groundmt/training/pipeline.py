@@ -12,6 +12,7 @@ from groundmt.data.tokenizer import Tokenizer, lacks_spaces
 from groundmt.errors import InputError, naming
 from groundmt.learning.feedback import Example
 from groundmt.learning.tuning import models as tuning
+from groundmt.learning.tuning.weights import OPTIMIZERS
 from groundmt.training.held_out import FEWEST_SENTENCES, hold_out
 from groundmt.training.models import MODELS, AlignedCorpus
 from groundmt.training.style import learn_restorer
@@ -48,7 +49,7 @@ def train(
     weights. Each of `monolingual`, a file or a list of raw lines, gives one more language model.
     """
     _check_choice("model", model, MODELS)
-    _check_choice("optimizer", optimizer, tuning.OPTIMIZERS)
+    _check_choice("optimizer", optimizer, OPTIMIZERS)
     characters = tokenizer == "characters"
     order = (CHARACTER_LM_ORDER if characters else LM_ORDER) if lm_order is None else lm_order
     if not 1 <= order <= MAX_ORDER:

@@ -99,7 +99,9 @@ class Model:
             return self.translate([text], tokenized=tokenized, threads=threads)[0]
         sentences = list(text)
         if any(map(self._needs_cutting, sentences)):
-            texts = translate_in_pieces(sentences, partial(self.translate, threads=threads))
+            texts = translate_in_pieces(
+                sentences, lambda pieces: self.translate(pieces, threads=threads)
+            )
             return self.tokenizer.batch(texts) if tokenized else texts
         translations = self.decoder.translate(map(self.prepare, sentences), threads=threads)
         return translations if tokenized else list(map(self.readable, sentences, translations))

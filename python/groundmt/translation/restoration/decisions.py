@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from operator import attrgetter
-from typing import Self
+from typing import Any, Self
 
 Context = tuple[str, ...]
 """A named tuple of strings."""
@@ -73,5 +73,5 @@ def _corrections(rows: list[tuple[str, str, str | None, int]], least_gain: int) 
 def _key_of(template: str) -> Callable[[Context], str]:
     if not (fields := template.split()):
         return lambda _: ""
-    values = attrgetter(*fields)
+    values: Callable[[Context], Any] = attrgetter(*fields)
     return values if len(fields) == 1 else lambda context: "\t".join(values(context))
