@@ -20,9 +20,7 @@ def main() -> None:
     pairs = list(gmt.load_general_de_en(without=[NEWS]))
     random.Random(SEED).shuffle(pairs)
     sample, rest = pairs[:SAMPLE], pairs[SAMPLE:]
-    print(
-        "| Into | Held out | Lines | Tokens | First capital and mark | Restored | Hasty questions |"
-    )
+    print("| Into | Held out | Lines | Tokens | Simple | Restored | Hasty |")
     print("|---|---|---|---|---|---|---|")
     for language, order in ("English", 1), ("German", -1):
         tests = {"sample": sample, NEWS: list(load_general_part(NEWS))}

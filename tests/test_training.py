@@ -1,5 +1,6 @@
 import random
 from itertools import product
+from statistics import median
 
 import pytest
 
@@ -78,10 +79,10 @@ def test_a_small_or_repetitive_text_is_not_tuned(caplog):
     assert "not tuned" in caplog.text
 
 
-def test_without_tuning_the_decoder_is_the_baselines():
+def test_the_papers_baseline_is_untuned_and_gives_tokens():
     model, baseline = gmt.train(PAIRS, tune=False), train_baseline(PAIRS)
     source, target = PAIRS[0]
-    assert model.kbest(source, tokenized=True).cdec_lines(0) == baseline.kbest(source).cdec_lines(0)
+    assert model.weights == baseline.weights == INITIAL_WEIGHTS
     assert (model.translate(source), baseline.translate(source)) == (target, target[:-1].lower())
 
 
@@ -109,6 +110,7 @@ def test_the_command_tunes_as_python_does(cli, tmp_path):
     examples = [gmt.Example(source, reference=[target] * 2) for source, target in dev]
     model = gmt.train(text, tune=examples, monolingual=[tmp_path / "train.en"], seed=4, threads=1)
     assert gmt.load(tmp_path / "model").weights == pytest.approx(model.weights)
+    assert median(map(abs, model.weights.values())) == pytest.approx(0.1)
     source = "Der See ist alt."
     assert gmt.train(text, tune=False).translate(source) == "The lake is old."
     assert model.translate(source) == "This lake is old."

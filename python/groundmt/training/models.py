@@ -71,9 +71,10 @@ class Rules(NamedTuple):
 
 def hiero(corpus: AlignedCorpus, threads: int | None) -> Rules:
     sides = corpus.sources, corpus.targets, corpus.alignments
+    # Loose rules keep what has no link: particles at the end of a sentence, or an added letter.
     if not corpus.characters:
-        return Rules([Extractor(*sides, threads=threads)], INITIAL_WEIGHTS, SearchSettings())
-    # Loose rules keep the letters that one side adds or drops, which have no link.
+        rules = Extractor(*sides, loose=True, threads=threads)
+        return Rules([rules], INITIAL_WEIGHTS, SearchSettings())
     rules = Extractor(
         *sides,
         max_span=_CHARACTER_SPAN,

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from statistics import median
 
 from groundmt import progress
 from groundmt.data.files import PathLike, iter_lines
@@ -108,9 +109,15 @@ def train(
             seed=seed,
             threads=threads,
         )
-        trained = trained.with_weights(tuned.weights)
+        trained = trained.with_weights(_on_scale_of(trained.weights, tuned.weights))
     restorer = learn_restorer(text, blank.tokenizer) if tokenizer == "words" else None
     return replace(trained, restorer=restorer)
+
+
+def _on_scale_of(initial: dict[str, float], tuned: dict[str, float]) -> dict[str, float]:
+    """Scale changes no ranking, but learners' steps and new features' weights assume this one."""
+    wanted, found = (median(map(abs, weights.values())) for weights in (initial, tuned))
+    return {name: weight * (wanted / found) for name, weight in tuned.items()}
 
 
 def _check_choice(option: str, choice: str, choices: Collection[str]) -> None:
