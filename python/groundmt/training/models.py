@@ -11,6 +11,8 @@ from groundmt.translation.extraction import Extractor
 from groundmt.translation.grammar import Grammar
 from groundmt.translation.training import INITIAL_WEIGHTS
 
+# In fewer pairs, common words often lack links, and loose rules would drop them.
+_PAIRS_FOR_LOOSE = 100
 # Characters hardly move, and a useful context is longer than a useful phrase of words.
 _CHARACTER_SYMBOLS = 7
 _CHARACTER_SPAN = 12
@@ -73,7 +75,7 @@ def hiero(corpus: AlignedCorpus, threads: int | None) -> Rules:
     sides = corpus.sources, corpus.targets, corpus.alignments
     # Loose rules keep what has no link: particles at the end of a sentence, or an added letter.
     if not corpus.characters:
-        rules = Extractor(*sides, loose=True, threads=threads)
+        rules = Extractor(*sides, loose=len(corpus.sources) >= _PAIRS_FOR_LOOSE, threads=threads)
         return Rules([rules], INITIAL_WEIGHTS, SearchSettings())
     rules = Extractor(
         *sides,
