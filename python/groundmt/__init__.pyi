@@ -4,6 +4,9 @@ from .data.free917 import load_free917 as load_free917
 from .data.general import load_general_de_en as load_general_de_en
 from .data.geoquery import load_geoquery as load_geoquery
 from .data.geoquery_sql import load_geoquery_sql as load_geoquery_sql
+from .data.nbest import Hypothesis as Hypothesis
+from .data.nbest import moses_lines as moses_lines
+from .data.nbest import read_nbest as read_nbest
 from .data.nlmaps import load_nlmaps as load_nlmaps
 from .data.parallel import ParallelText as ParallelText
 from .data.parallel import read_parallel as read_parallel
@@ -39,6 +42,9 @@ from .learning.judge import FeedbackError as FeedbackError
 from .learning.judge import Judge as Judge
 from .learning.line_search import line_search as line_search
 from .learning.line_search import optimize_weights as optimize_weights
+from .learning.reranking.reranker import Reranker as Reranker
+from .learning.reranking.reranker import load_reranker as load_reranker
+from .learning.reranking.training import train_reranker as train_reranker
 from .learning.settings import LearningSettings as LearningSettings
 from .learning.tuning.models import tune as tune
 from .learning.tuning.xbleu import expected_score as expected_score
@@ -51,10 +57,12 @@ from .semparse.training import train_parser as train_parser
 from .tasks.asking import Reply as Reply
 from .tasks.asking import ask as ask
 from .tasks.examples import read_examples as read_examples
+from .tasks.human import HumanTask as HumanTask
 from .tasks.queries import Gold as Gold
 from .tasks.queries import MatchTask as MatchTask
 from .tasks.queries import QueryTask as QueryTask
 from .tasks.queries import SqlTask as SqlTask
+from .training.pipeline import train as train
 from .translation.alignment import align as align
 from .translation.alignment import alignment_error_rate as alignment_error_rate
 from .translation.alignment import read_alignments as read_alignments
@@ -76,5 +84,4 @@ from .translation.model import Model as Model
 from .translation.model import load as load
 from .translation.moses import read_phrase_table as read_phrase_table
 from .translation.moses import write_phrase_table as write_phrase_table
-from .translation.training import train as train
 from .translation.weights import Weights as Weights

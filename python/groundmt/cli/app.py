@@ -19,6 +19,7 @@ COMMANDS = (
     "translate",
     "tune",
     "adapt",
+    "rerank",
     "score",
     "parser",
     "parse",
