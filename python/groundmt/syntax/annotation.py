@@ -64,7 +64,7 @@ def annotated(tree: Tree) -> Iterator[Phrase | Tag]:
             below = [done[child] for child in children]
             phrase = _phrase(label, full_label.split("-")[1:], below, children.index(head))
             symbol = f"{phrase.kind} under {labels[parent]}" if node else ROOT
-            done[node] = phrase._replace(symbol=symbol, kind=phrase.kind if node else ROOT)
+            done[node] = phrase._replace(symbol=symbol, kind=phrase.kind if node else "the root")
         yield done[node]
 
 

@@ -2,9 +2,10 @@
 
 import json
 import logging
+import sys
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from math import log
+from math import inf, log
 from typing import Any, NamedTuple, Self
 
 from groundmt import _native, progress
@@ -40,12 +41,12 @@ class ParseForest:
         """Up to `k` distinct trees, best first."""
         if k < 1:
             raise InputError(f"k must be at least 1, not {k}")
-        texts = self._trees.texts(range(self._trees.find(k)))
+        texts = self._trees.texts(range(self._trees.find(min(k, sys.maxsize))))
         return [Parse(Tree.parse(text), self._trees.score(n)) for n, text in enumerate(texts)]
 
     def log_probability(self) -> float:
         """Of the sentence: the sum over its derivations."""
-        return self._inside("log", float("-inf"))
+        return self._inside("log", -inf)
 
     def count_derivations(self) -> float:
         return self._inside("count", 0.0)
@@ -151,10 +152,13 @@ class Pcfg:
         warn_of_flat_trees(count_flat_trees(parses), len(parses))
         return [parse.tree for parse in parses]
 
-    def forest(self, sentence: str) -> ParseForest:
+    def forest(self, sentence: str, *, beam: float = inf) -> ParseForest:
+        """Keeps the edges of each derivation whose log probability is within `beam` of the best."""
+        if not beam >= 0:
+            raise InputError(f"the beam must be at least 0, not {beam}")
         if len(sentence.split()) > MAX_WORDS:
             raise InputError(f"a forest is for sentences of up to {MAX_WORDS} words")
-        return ParseForest(self._native.trees(self._tagged(sentence)))
+        return ParseForest(self._native.trees(self._tagged(sentence), beam))
 
     def rules(self) -> list[Production]:
         """The binary and unary rules above the words, with annotated symbols."""

@@ -94,7 +94,7 @@ def _checked(parent: str, children: Sequence[str], probability: float) -> Produc
 def read_productions(text: str) -> list[Production]:
     """Lines of `parent TAB children TAB probability`. Spaces may stand for the tabs."""
     productions = []
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(text.splitlines(), 1):
         fields = line.split()
         if not fields or (fields[0].startswith("#") and "\t" not in line.strip()):
             continue

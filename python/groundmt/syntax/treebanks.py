@@ -20,6 +20,9 @@ def read_trees(path: files.PathLike, *, function_tags: bool = False) -> list[Tre
     Where trees come one a line without blank lines as separators, a blank line is an empty tree.
     """
     text = files.read_text(path)
+    if "\n" not in text:
+        # Else a first comment would swallow a file whose lines end in CR.
+        text = text.replace("\r", "\n")
     first = _FIRST_MARK.search(text)
     with naming(files.name_of(path)):
         if first and first[1].isdigit():

@@ -1,6 +1,6 @@
 //! Reads the best tree, or the forest of all trees, off a chart.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use groundmt_hypergraph::{Forest, ForestBuilder, Target};
@@ -61,36 +61,43 @@ impl Chart<'_> {
         Ok(Some((builder.finish(), score)))
     }
 
-    /// Every derivation. Each yields its tree's brackets, and scores its log probability.
+    /// The edges of every derivation that scores within `beam` of the best. A derivation yields
+    /// its tree's brackets, and scores its log probability.
     pub fn forest(
         &mut self,
         words: &[&str],
         tags: &[&Tags],
+        beam: f32,
         interrupt: &Interrupt,
     ) -> Result<Forest> {
-        let goal = self.goal(tags, interrupt)?.map(|(goal, _)| goal);
-        let (mut pending, mut top_down) = (BTreeSet::from_iter(goal), Vec::new());
+        let goal = self.goal(tags, interrupt)?.map(|(goal, _)| (goal, beam));
+        // An item's slack is what is left of the beam by the best derivation through it.
+        let (mut pending, mut top_down) = (BTreeMap::from_iter(goal), Vec::new());
         let mut edges = 0;
-        while let Some(item) = pending.pop_last() {
+        while let Some((item, slack)) = pending.pop_last() {
             interrupt.check()?;
-            top_down.push(item);
-            for step in self.steps(item, tags) {
-                pending.extend(step.children);
+            top_down.push((item, slack));
+            for (step, left_over) in self.steps_within(item, tags, slack) {
+                for child in step.children {
+                    let slack = pending.entry(child).or_insert(left_over);
+                    *slack = slack.max(left_over);
+                }
                 edges += 1;
             }
             if edges > MAX_EDGES {
                 return Err(Error::Input(format!(
-                    "the forest would have over {MAX_EDGES} edges; take a shorter sentence"
+                    "the forest would have over {MAX_EDGES} edges; give a narrower beam"
                 )));
             }
         }
 
         let (mut builder, mut nodes) = (ForestBuilder::default(), FxHashMap::default());
-        for &item in top_down.iter().rev() {
+        for &(item, slack) in top_down.iter().rev() {
             interrupt.check()?;
             // The item's edges with no, one and two tails each share a rule.
             let mut rules = [None; 3];
-            for Step { children, log_probability, .. } in self.steps(item, tags) {
+            for (Step { children, log_probability, .. }, _) in self.steps_within(item, tags, slack)
+            {
                 let rule = *rules[children.len()].get_or_insert_with(|| {
                     self.push_rule(&mut builder, item.symbol, children.len(), words[item.start])
                 });
@@ -131,6 +138,19 @@ impl Chart<'_> {
 
     fn score_of(&self, item: Item) -> Option<f32> {
         self.score(item.symbol, item.start, item.start + item.width)
+    }
+
+    fn steps_within(
+        &self,
+        item: Item,
+        tags: &[&Tags],
+        slack: f32,
+    ) -> impl Iterator<Item = (Step, f32)> {
+        let best = self.score_of(item).expect("the item is in the chart");
+        self.steps(item, tags).filter_map(move |step| {
+            let left_over = slack - (best - step.best);
+            (left_over >= 0.0).then_some((step, left_over))
+        })
     }
 
     fn steps(&self, item: Item, tags: &[&Tags]) -> impl Iterator<Item = Step> {

@@ -65,10 +65,10 @@ impl Pcfg {
     }
 
     /// The sentence's distinct trees, over its forest.
-    fn trees(&self, py: Python<'_>, sentence: Sentence) -> PyResult<KBest> {
+    fn trees(&self, py: Python<'_>, sentence: Sentence, beam: f32) -> PyResult<KBest> {
         let (words, tags) = sentence.split();
         let forest =
-            run(py, None, |interrupt| Chart::new(&self.0).forest(&words, &tags, interrupt));
+            run(py, None, |interrupt| Chart::new(&self.0).forest(&words, &tags, beam, interrupt));
         Ok(groundmt_hypergraph::KBest::new(Arc::new(forest?), true).into())
     }
 }
