@@ -53,12 +53,14 @@ def test_scores_and_features_are_optional(read):
         == read('{"hypotheses": ["a\u2028b"]}')
         == [[Hypothesis("a\u2028b")]]
     )
+    assert read("0 ||| a\rb") == [[Hypothesis("a\rb")]]
     assert read("") == []
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
+        ("0 ||| a ||| F=1 ||| 1\r1 ||| b ||| F=1 ||| 1", "lone CR"),
         ("just text", "expected `id"),
         ("0 ||| cut sh", "2 fields, but the first line has 4"),
         ("0 ||| a ||| F=1 |||", "as the score"),

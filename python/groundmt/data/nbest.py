@@ -15,6 +15,7 @@ MAX_SENTENCES = 10_000_000
 LARGEST_NUMBER = 1e14
 
 _SEPARATOR = re.compile(r"(?<!\S)\|\|\|(?!\S)")
+_JOINED_LINES = re.compile(r"\r(\{|\d+ ?\|\|\|)")
 _OUR_ESCAPE = re.compile(r"(?<!\S)\\(?=\\*\|\|\|(?!\S))")
 _MOSES_BAR = "&#124;"
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -50,6 +51,8 @@ def read_nbest(path: PathLike) -> list[Sequence[Hypothesis]]:
         if line := line.lstrip("\ufeff").strip():
             read = read or (_JsonLines() if line.startswith("{") else _BarLines())
             try:
+                if _JOINED_LINES.search(line):
+                    raise InputError("lines end in a lone CR; save them with LF or CRLF")
                 sentence, hypotheses = read(line)
             except InputError as error:
                 raise InputError(f"{name_of(path)}: line {number}: {error}") from None
@@ -64,8 +67,6 @@ class _BarLines:
         self._width = 0
 
     def __call__(self, line: str) -> tuple[int, list[Hypothesis]]:
-        if "\r" in line:
-            raise InputError("lines end in a lone carriage return; save them with LF or CRLF")
         fields = _SEPARATOR.split(line) if _SEPARATOR.search(line) else line.split("|||")
         fields = [text.strip() for text in fields[:4]]
         if len(fields) < 2:

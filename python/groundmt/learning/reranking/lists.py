@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -61,39 +62,59 @@ class NBestList:
     def forest(self, scales: Mapping[str, float], *, sparse: bool, words: bool) -> Forest:
         """The features in `scales` are dense, and are divided by them. Others need `sparse`.
 
-        Each word and each word pair is a node, so its features are stored once for the list.
+        Dense and word features are differences from the first entry's. That changes no order, but
+        keeps tables small, and keeps a large common part from drowning 32-bit sums.
         """
-        sources = sorted(set(self.source.lower().split()))
-        sources = sources if len(sources) <= _MOST_PAIRED_WORDS else []
-        share = _PAIR_SIZE / math.sqrt(len(sources) or 1)
-        nodes: list[list[_Edge]] = []
-
-        def node(edge: _Edge) -> int:
-            nodes.append([edge])
-            return len(nodes) - 1
-
-        @cache
-        def word_node(word: str) -> int:
-            pairs = [(f"Pair:{source} {word.lower()}", share) for source in sources]
-            return node(([], [word], [(f"Word:{word}", 1.0), *pairs]))
-
-        @cache
-        def bigram_node(before: str, word: str) -> int:
-            return node(([word_node(word)], [0], [("Bigram:" + f"{before} {word}".lower(), 1.0)]))
-
-        edges: list[_Edge] = []
+        if not self.rows:
+            return Forest([], 0)
+        (first_text, first), edges = self.rows[0], list[_Edge]()
+        nodes = _WordNodes(self.source, first_text) if words else None
         for text, features in self.rows:
-            # Scores are 32-bit sums, in which a large common part would drown the differences.
-            first = self.rows[0][1]
             values = [(n, (features.get(n, 0) - first.get(n, 0)) / s) for n, s in scales.items()]
             if sparse:
                 values += [item for item in features.items() if item[0] not in scales]
-            if words:
-                tails = [bigram_node(*pair) for pair in pairwise(["<s>", *text.split()])]
-                edges.append((tails, [*range(len(tails))], values))
-            else:
-                edges.append(([], [*text.split()], values))
-        return Forest.from_native(_native.hypergraph.Forest([*nodes, edges] if edges else []))
+            tails = nodes.of(text) if nodes else []
+            edges.append((tails, [*range(len(tails))] if nodes else [*text.split()], values))
+        below = [[edge] for edge in nodes.edges] if nodes else []
+        return Forest.from_native(_native.hypergraph.Forest([*below, edges]))
+
+
+class _WordNodes:
+    """A node for each word and each bigram, so that its features are stored once for the list."""
+
+    def __init__(self, source: str, first_text: str) -> None:
+        words = sorted(set(source.lower().split()))
+        self._sources = words if len(words) <= _MOST_PAIRED_WORDS else []
+        self._numbers: dict[tuple[str, ...], int] = {}
+        self.edges: list[_Edge] = []
+        """Each node's one edge."""
+        opposite: defaultdict[str, float] = defaultdict(float)
+        for node in self._bigrams(first_text):
+            (word,), _, features = self.edges[node]
+            for name, value in *features, *self.edges[word][2]:
+                opposite[name] -= value
+        self._less_first = self._add((), ([], [], list(opposite.items())))
+
+    def of(self, text: str) -> list[int]:
+        return [*self._bigrams(text), self._less_first]
+
+    def _bigrams(self, text: str) -> list[int]:
+        known, pairs = self._numbers, pairwise(["<s>", *text.split()])
+        return [known[pair] if pair in known else self._add_bigram(*pair) for pair in pairs]
+
+    def _add_bigram(self, before: str, word: str) -> int:
+        if (word,) not in self._numbers:
+            # Rounded to a binary fraction, so that sums of it cancel exactly.
+            share = round(256 * _PAIR_SIZE / math.sqrt(len(self._sources) or 1)) / 256
+            pairs = [(f"Pair:{source} {word.lower()}", share) for source in self._sources]
+            self._add((word,), ([], [word], [(f"Word:{word}", 1.0), *pairs]))
+        features = [(f"Bigram:{before.lower()} {word.lower()}", 1.0)]
+        return self._add((before, word), ([self._numbers[word,]], [0], features))
+
+    def _add(self, key: tuple[str, ...], edge: _Edge) -> int:
+        self._numbers[key] = len(self.edges)
+        self.edges.append(edge)
+        return self._numbers[key]
 
 
 def ranked(forest: Forest, weights: Weights, k: int = MAX_K) -> KBest:
