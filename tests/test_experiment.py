@@ -176,7 +176,7 @@ def test_a_foreign_folder_is_refused(cli, tmp_path, name):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["atis"], "demo or geoquery"),
+        (["atis"], "free917 or a .toml file"),
         (["demo", "--epochs", 0], "at least 1"),
         (["demo", "--seed", -1], "seed"),
     ],

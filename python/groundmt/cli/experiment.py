@@ -11,16 +11,18 @@ from groundmt.experiment.run import run_experiment
 @click.command()
 @click.argument("name")
 @click.option("--out", type=options.output_path, required=True, help="The folder for all it makes.")
-@click.option("--grow/--no-grow", default=True, help="Add the rows that go beyond the paper.")
+@click.option("--systems", help="The rows after the baseline's, such as exec+grow,rebol+grow.")
+@click.option("--grow/--no-grow", default=True, help="Without it, only the paper's rows run.")
 @learning_options
 @options.seed
 @options.threads
-def command(name: str, out: Path, **settings: Any) -> None:
+def command(name: str, out: Path, systems: str | None, **settings: Any) -> None:
     """Run the experiment of Riezler, Simianer and Haas (2014), and print its tables.
 
-    NAME is geoquery, which downloads about 25 MB once. Run it again to resume: finished stages are
-    reused.
+    NAME is your own FILE.toml, or geoquery, geoquery-sql, nlmaps or free917, which download about
+    25 MB once. Run it again to resume: finished stages are reused.
 
     Example: groundmt experiment geoquery --out geoquery
     """
-    click.echo(run_experiment(name, out, **given(settings)))
+    rows = None if systems is None else systems.replace(",", " ").split()
+    click.echo(run_experiment(name, out, systems=rows, **given(settings)))

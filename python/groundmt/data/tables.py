@@ -35,6 +35,8 @@ def read_table(path: PathLike, required: Collection[str], known: Collection[str]
     if Path(path).suffix.lower() in _WORKBOOKS:
         raise InputError(f"{path}: expected CSV, TSV or JSON Lines; save the sheet as CSV UTF-8")
     text = re.sub(r"\r\n?", "\n", read_text(path))
+    # Tables that were copied from a chat or a page often keep their code fence.
+    text = re.sub(r"\A\s*?```\w*$|^```\s*\Z", "", text, flags=re.MULTILINE)
     with naming(path):
         if re.match(r"\s*(\[\s*)?{", text):
             return Table(None, [(line, cells) for line, cells in _json_rows(text) if cells])

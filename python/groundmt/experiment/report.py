@@ -7,14 +7,15 @@ import jinja2
 
 from groundmt.evaluation.intervals import CONFIDENCE, RESAMPLES
 from groundmt.experiment import analysis, changes
-from groundmt.experiment.results import PARSERS, SIGNIFICANCE_LEVEL, Results
+from groundmt.experiment.results import SIGNIFICANCE_LEVEL, Results
+from groundmt.experiment.worlds import World
 
 
 def render_report(
     results: Results,
     trials: Mapping[str, analysis.Trial],
     provenance: Mapping[str, Any],
-    notice: str,
+    world: World,
 ) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("groundmt.experiment"),
@@ -30,12 +31,12 @@ def render_report(
         results=results,
         trials=trials,
         provenance=provenance,
-        notice=notice,
-        parsers=PARSERS,
+        notice=world.notice,
+        task="function" if world.task.function else "run" if world.questions.database else "match",
         confidence=CONFIDENCE,
         resamples=RESAMPLES,
         significance_level=SIGNIFICANCE_LEVEL,
-        approvals=analysis.approvals(headline),
+        approvals=analysis.approvals(headline, with_queries=not world.task.users_function),
         rivalries=analysis.rivalries(headline),
         features=changes.dense_features(models.values()),
         weights={name: model.weights for name, model in models.items()},

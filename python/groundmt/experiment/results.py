@@ -4,12 +4,6 @@ from dataclasses import dataclass
 
 SIGNIFICANCE_LEVEL = 0.05
 
-PARSERS = {
-    "standard": "trained on the training questions only, and a list of names",
-    "extended": "trained on all questions, the test questions included",
-}
-
-
 Interval = tuple[float, float]
 """A 95% bootstrap confidence interval."""
 
@@ -27,20 +21,23 @@ class Scores:
     precision: float
     recall: float
     f1: float
-    bleu: float
+    bleu: float | None
+    """None without references."""
     f1_interval: Interval
-    bleu_interval: Interval
+    bleu_interval: Interval | None
 
 
 @dataclass(frozen=True)
 class ParserResult:
-    """On the test questions' references. Paths are relative to the experiment's folder."""
+    """What scores a table, and its score on the test questions' references, if there are any."""
 
-    model: str
-    precision: float
-    recall: float
-    f1: float
-    f1_interval: Interval
+    description: str
+    model: str | None
+    """Relative to the experiment's folder, as all paths are. None for a user's function."""
+    precision: float | None = None
+    recall: float | None = None
+    f1: float | None = None
+    f1_interval: Interval | None = None
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ class SystemResult(Scores):
     parser: str
     model: str
     translations: str
-    queries: str
+    queries: str | None
     unseen: Scores | None
     """On the test questions whose source text is new, if there are any."""
     better_than: list[str]
@@ -77,7 +74,9 @@ class Results:
         systems = [system for system in self.systems if system.parser == parser]
         numbers = {system.name: str(row) for row, system in enumerate(systems, start=1)}
 
-        def marked(score: float, beaten: list[str]) -> str:
+        def marked(score: float | None, beaten: list[str]) -> str:
+            if score is None:
+                return "-"
             return f"{score:.2f}" + (
                 f" ({','.join(map(numbers.__getitem__, beaten))})" if beaten else ""
             )
@@ -94,10 +93,7 @@ class Results:
             for system in systems
         ]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join(
-            [
-                f"{parser.capitalize()} parser, {PARSERS[parser]}",
-                f"(F1 {self.parsers[parser].f1:.2f} on the original English test questions)",
-                *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
-            ]
-        )
+        own = self.parsers[parser]
+        ceiling = [] if own.f1 is None else [f"(F1 {own.f1:.2f} on the test questions' references)"]
+        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        return "\n".join([own.description, *ceiling, *lines])

@@ -1,113 +1,163 @@
 """The experiment of Riezler, Simianer and Haas (2014), from raw text to its tables and report."""
 
+import logging
 import platform
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from groundmt.concurrency import map_jobs
 from groundmt.data.files import PathLike, write_lines, write_text
 from groundmt.errors import InputError
 from groundmt.experiment.analysis import Trial
+from groundmt.experiment.configured import load_experiment
 from groundmt.experiment.folder import PROVENANCE, ExperimentFolder
 from groundmt.experiment.report import render_report
-from groundmt.experiment.results import PARSERS, ParserResult, QuestionCounts, Results, SystemResult
-from groundmt.experiment.scoring import judge
+from groundmt.experiment.results import ParserResult, QuestionCounts, Results, SystemResult
+from groundmt.experiment.scoring import Outcome, judge
+from groundmt.experiment.setup import Task
 from groundmt.experiment.systems import Run, System, Trainer, examples_of
 from groundmt.experiment.worlds import World, load_world
+from groundmt.learning.feedback import Example
+from groundmt.learning.judge import Judge
 from groundmt.learning.learners import LEARNERS
+from groundmt.tasks.queries import ParsingTask
 
 _RESULTS, _REPORT = "results.json", "report.html"
 
+_log = logging.getLogger(__name__)
+
 
 def run_experiment(
-    world: str | World,
+    world: PathLike | World,
     out: PathLike,
     *,
+    systems: Collection[str] | None = None,
     grow: bool = True,
     seed: int = 0,
     threads: int | None = None,
     **changes: Any,
 ) -> Results:
-    """Train and score every system on `"geoquery"`, `"demo"` or a `World` of your own.
+    """Train and score every system on a built-in world, a TOML file or a `World` of your own.
 
-    `grow=False` leaves out the rows that go beyond the paper. `changes` are other fields of
-    `LearningSettings`, and apply to every learner. Stages that `out` already holds are reused,
-    unless their inputs, their settings or groundmt itself changed.
+    `systems` names the rows after the baseline's. `grow=False` keeps to the paper's. `changes` are
+    other fields of `LearningSettings`, and apply to every learner. Stages that `out` already holds
+    are reused, unless their inputs, their settings or groundmt itself changed.
     """
     if seed < 0:
         raise InputError(f"the seed must be 0 or more, not {seed}")
-    runs = [
-        Run(learner.name, learner.settings(grow=growing, **changes), parser)
-        for growing in ((False, True) if grow else (False,))
-        for learner in LEARNERS.values()
-        for parser in (PARSERS if learner.uses_feedback else [None])
-    ]
+    LEARNERS["rebol"].settings(**changes)
     folder = ExperimentFolder(out)
-    world = load_world(world) if isinstance(world, str) else world
+    if not isinstance(world, World):
+        is_file = Path(world).suffix.lower() == ".toml"
+        world = load_experiment(world) if is_file else load_world(str(world))
+    questions, names = world.questions, world.rows(systems, grow)
+    runs, budget = _runs(world, names, changes), world.task.share(len(questions.test_ids), names)
+    trainer = Trainer(world, folder, seed, threads)
     # Results must never lie beside the provenance of another run.
     for name in _RESULTS, _REPORT:
         (folder.path / name).unlink(missing_ok=True)
     provenance = _provenance(world, seed, runs)
     folder.write_json(PROVENANCE, provenance)
 
-    trainer = Trainer(world, folder, seed, threads)
-    baseline, tasks = trainer.baseline(), trainer.tasks()
+    tasks, baseline = trainer.tasks(), trainer.baseline()
     jobs: list[Callable[[], System]] = [
-        partial(trainer.adapted, run, baseline.model, tasks[run.parser or "standard"])
+        partial(trainer.adapted, run, baseline.model, tasks[run.parser or "standard"], budget)
         for run in runs
     ]
-    if grow:
-        jobs.insert(len(runs) // 2, trainer.retrained)
-    systems = [baseline, *map_jobs(lambda job: job(), jobs, threads)]
+    if "retrained" in names:
+        jobs.insert(sum(not run.settings.grow for run in runs), trainer.retrained)
+    if world.task.users_function:
+        built = [baseline, *(job() for job in jobs)]
+    else:
+        built = [baseline, *map_jobs(lambda job: job(), jobs, threads)]
 
-    questions, task = world.questions, tasks["standard"]
-    train = examples_of(questions, questions.train_ids, task)
-    test = examples_of(questions, sorted(questions.test_ids), task)
+    train = examples_of(questions, questions.train_ids, tasks["standard"])
+    test = examples_of(questions, sorted(questions.test_ids), tasks["standard"])
     sources, unseen = [example.source for example in test], world.unseen_positions()
-    translations = {s.folder: s.model.translate(sources, threads=threads) for s in systems}
+    translations = {s.folder: s.model.translate(sources, threads=threads) for s in built}
 
     results = Results(QuestionCounts(len(train), len(test), len(unseen)), parsers={}, systems=[])
     trials = {}
     for parser, task in tasks.items():
-        english = judge([str(example.reference) for example in test], test, task).scores(seed)
-        results.parsers[parser] = ParserResult(
-            f"parsers/{parser}", english.precision, english.recall, english.f1, english.f1_interval
-        )
-        rows = {system.name: system for system in systems if system.parser in (None, parser)}
-        outcomes = {name: judge(translations[row.folder], test, task) for name, row in rows.items()}
-        trials[parser] = Trial(parser, task, train, test, rows, outcomes)
-        results.systems.extend(_row(name, trials[parser], unseen, folder, seed) for name in rows)
+        results.parsers[parser] = _on_references(world, parser, task, test, seed, threads)
+        rows = {system.name: system for system in built if system.parser in (None, parser)}
+        outcomes = {n: judge(translations[r.folder], test, task, threads) for n, r in rows.items()}
+        trial = trials[parser] = Trial(parser, task, train, test, rows, outcomes)
+        results.systems.extend(_row(name, trial, unseen, folder, seed, threads) for name in rows)
+        if isinstance(task, Judge) and (missing := task.failures + task.unanswered):
+            _log.warning("%d test translations got no verdict, and count as not parsed", missing)
     folder.write_json(_RESULTS, asdict(results))
-    write_text(folder.path / _REPORT, [render_report(results, trials, provenance, world.notice)])
+    write_text(folder.path / _REPORT, [render_report(results, trials, provenance, world)])
     return results
 
 
+def _runs(world: World, names: Sequence[str], changes: dict[str, Any]) -> list[Run]:
+    setup = world.task
+    has_two = setup.extended and not (setup.parser or setup.function)
+    parsers: list[str | None] = ["standard", "extended"] if has_two else ["standard"]
+    return [
+        Run(learner.name, learner.settings(grow=name != learner.name, **settings), parser)
+        for settings in [{**world.settings, **changes}]
+        for name in names
+        if (learner := LEARNERS.get(name.removesuffix("+grow")))
+        for parser in (parsers if learner.uses_feedback else [None])
+    ]
+
+
+def _on_references(
+    world: World, parser: str, task: Task, test: Sequence[Example], seed: int, threads: int | None
+) -> ParserResult:
+    """What a perfect translator would score."""
+    model = None if world.task.users_function else f"parsers/{parser}"
+    if not (known := [example for example in test if example.reference]):
+        return ParserResult(_describe(world, parser), model)
+    own = judge([str(example.reference) for example in known], known, task, threads).scores(seed)
+    figures = own.precision, own.recall, own.f1, own.f1_interval
+    return ParserResult(_describe(world, parser), model, *figures)
+
+
+def _describe(world: World, parser: str) -> str:
+    if world.task.function:
+        return "Judged by the task's function"
+    if world.task.parser:
+        return "With the given parser"
+    if parser == "extended":
+        return "Extended parser, trained on all questions, the test questions included"
+    names = ", and a list of names" if world.questions.entities else ""
+    return f"Standard parser, trained on the training questions only{names}"
+
+
 def _row(
-    name: str, trial: Trial, unseen: Sequence[int], folder: ExperimentFolder, seed: int
+    name: str,
+    trial: Trial,
+    unseen: Sequence[int],
+    folder: ExperimentFolder,
+    seed: int,
+    threads: int | None,
 ) -> SystemResult:
     """A row of one parser's table, whose translations and queries are written to the folder."""
-    own, others, stem = (
-        trial.outcomes[name],
-        trial.outcomes.items(),
-        f"outputs/{name}-{trial.parser}",
-    )
-    texts, examples = [own.translations[at] for at in unseen], [trial.test[at] for at in unseen]
+    own, others = trial.outcomes[name], trial.outcomes.items()
+    stem = f"outputs/{name}-{trial.parser}"
+    attempts, examples = [own.attempts[at] for at in unseen], [trial.test[at] for at in unseen]
     row = SystemResult(
         **asdict(own.scores(seed)),
         name=name,
         parser=trial.parser,
         model=trial.systems[name].folder,
         translations=f"{stem}.translations",
-        queries=f"{stem}.queries",
-        unseen=judge(texts, examples, trial.task).scores(seed) if unseen else None,
+        queries=f"{stem}.queries" if isinstance(trial.task, ParsingTask) else None,
+        unseen=Outcome.of(attempts, examples, threads).scores(seed) if unseen else None,
         better_than=[n for n, other in others if own.answers_better_than(other, seed)],
         bleu_better_than=[n for n, other in others if own.bleu_better_than(other, seed)],
     )
-    write_lines(folder.path / row.translations, own.translations)
-    write_lines(folder.path / row.queries, (response.query or "" for response in own.responses))
+    write_lines(folder.path / row.translations, (attempt.translation for attempt in own.attempts))
+    if row.queries:
+        queries = (attempt.response.query or "" for attempt in own.attempts if attempt.response)
+        write_lines(folder.path / row.queries, (" ".join(query.splitlines()) for query in queries))
     return row
 
 

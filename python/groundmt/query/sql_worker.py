@@ -10,6 +10,7 @@ import os
 import signal
 import sqlite3
 import sys
+from contextlib import suppress
 
 _READING = {
     sqlite3.SQLITE_SELECT,
@@ -39,7 +40,7 @@ def serve(uri: str, seconds: float, max_rows: int, megabytes: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     requests, replies, connection = sys.stdin.buffer, sys.stdout.buffer, None
     nowhere = os.open(os.devnull, os.O_WRONLY)
-    while requests.peek(1):
+    while True:
         query = marshal.load(requests)
         # This watchdog needs no help from the thread that it watches.
         faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
@@ -92,4 +93,5 @@ def _distinct_rows(
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1], float(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]))
+    with suppress(EOFError):
+        serve(sys.argv[1], float(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]))
