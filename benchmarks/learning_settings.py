@@ -18,6 +18,7 @@ from groundmt.concurrency import map_jobs
 from groundmt.experiment.scoring import judge
 from groundmt.experiment.systems import examples_of, train_question_parser
 from groundmt.experiment.worlds import load_world
+from groundmt.translation.training import train
 
 # Each part holds out every third of the ten folds, at a quarter of the cost of ten runs.
 _PARTS = 3
@@ -41,7 +42,7 @@ def main(variants: Sequence[str], work: Path, world: str, threads: int | None) -
     data = load_world(world)
     questions, database = data.questions, gmt.Database.load(data.questions.database)
     if not (work / "baseline").exists():
-        gmt.train(data.corpus, threads=threads).save(work / "baseline")
+        train(data.corpus, threads=threads).save(work / "baseline")
 
     def task_of(name: str, ids: Sequence[int]) -> gmt.QueryTask:
         if not (work / name).exists():

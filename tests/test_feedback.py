@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import groundmt as gmt
-from tiny_world import exact_match, examples_with, general_model
+from tiny_world import ADJECTIVES, NOUNS, exact_match, examples_with, general_model, pair
 
 EXAMPLES = examples_with("erhebung", "elevation")
 EXAMPLE = EXAMPLES[0]
@@ -311,10 +311,12 @@ def test_a_correction_teaches_a_new_word_and_ends_the_questions():
     assert adapted.translate("der gipfel ist fern") == "the summit is far"
 
 
-def test_feedback_sees_readable_text_and_the_model_keeps_tokens(monkeypatch):
-    monkeypatch.setattr(gmt.Model, "readable", lambda _, source, text: f"{text.capitalize()}!")
-    adapted = adapt(lambda e, text: text == f"{e.answer.capitalize()}!", trust=99)
-    assert adapted.learned == tuple((e.source, e.answer) for e in EXAMPLES)
+def test_feedback_sees_readable_text_and_the_model_keeps_tokens():
+    pairs = [pair(*nouns, adjektiv) for nouns in NOUNS.items() for adjektiv in ADJECTIVES]
+    written = [(f"{source.capitalize()}!", f"{target.capitalize()}!") for source, target in pairs]
+    examples = [gmt.Example(*written[0])]
+    adapted = gmt.adapt(gmt.train(written, tune=False), examples, exact_match, **QUICK)
+    assert adapted.learned == (pairs[0],)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 import groundmt as gmt
@@ -17,6 +19,13 @@ def test_growing_learns_a_word_that_the_corpus_lacks(grown):
     reweighted = gmt.adapt(general_model(), SUMMITS, exact_match, **SETTINGS | {"grow": False})
     assert reweighted.translate(UNSEEN) == "the gipfel is far"
     assert reweighted.learned == ()
+    assert grown.translate(UNSEEN) == "the summit is far"
+
+
+def test_a_phrase_based_model_grows_too_and_stays_one():
+    model = replace(general_model(), decoder=general_model().decoder.with_settings(search="stacks"))
+    grown = gmt.adapt(model, SUMMITS, exact_match, **SETTINGS)
+    assert grown.decoder.settings.search == "stacks"
     assert grown.translate(UNSEEN) == "the summit is far"
 
 

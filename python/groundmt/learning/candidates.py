@@ -167,10 +167,7 @@ class Candidates:
         texts = list(map(lesson.readable, native.texts(entries[:count].tolist())))
         verdicts = self._judge.verdicts(lesson.example, texts)
         self._misses += None in verdicts
-        for key, verdict in zip(
-            native.fingerprints(entries[:count]).tolist(), verdicts, strict=True
-        ):
-            lesson.record(key, verdict)
+        lesson.record(native.fingerprints(entries[:count]).tolist(), verdicts)
         return count
 
 

@@ -95,9 +95,8 @@ class Judge:
         for batch in [new] if self.is_batched else [[text] for text in new]:
             if any(isinstance(verdict, Skip | Correction) for verdict in known.values()):
                 break
-            if (allowed := batch[: self._spend(len(batch))]) and (
-                found := self._call(example, allowed)
-            ):
+            allowed = batch[: self._spend(len(batch))]
+            if allowed and (found := self._call(example, allowed)):
                 if self._cache:
                     self._cache.write(example, found)
                 known |= found
@@ -138,7 +137,7 @@ class Judge:
     def _call(self, example: Example, texts: list[str]) -> dict[str, Verdict]:
         try:
             if hasattr(self.feedback, "approve_all"):
-                answers = list(self.feedback.approve_all(example, tuple(texts)))
+                answers = list(self.feedback.approve_all(example, list(texts)))
             else:
                 answers = [self.feedback(example, texts[0])]
             if len(answers) != len(texts):
@@ -154,16 +153,18 @@ class Judge:
         except Exception as error:
             self._fail(example, texts, error)
             return {}
-        found = {}
-        for text, answer in zip(texts, answers, strict=True):
-            if (verdict := _as_verdict(answer)) is not None:
-                found[text] = verdict
+        answered = dict(zip(texts, answers, strict=True))
+        # The built-in tasks give thousands of these a second.
+        if set(map(type, answers)) == {bool}:
+            found = answered
+        else:
+            found = {t: v for t, a in answered.items() if (v := _as_verdict(a)) is not None}
         if found:
             self._has_worked, self._latest_errors = True, []
-        if bad := {t: answer for t, answer in zip(texts, answers, strict=True) if t not in found}:
-            answer = next(iter(bad.values()))
-            problem = f"it must give True, False or a finite number, not {answer!r:.60}"
-            self._fail(example, list(bad), TypeError(problem))
+        if len(found) < len(texts):
+            bad = [text for text in texts if text not in found]
+            problem = f"it must give True, False or a finite number, not {answered[bad[0]]!r:.60}"
+            self._fail(example, bad, TypeError(problem))
         return found
 
     def _fail(self, example: Example, texts: list[str], error: Exception) -> None:

@@ -1,8 +1,8 @@
 """What a learner knows about one example."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Self, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -46,20 +46,26 @@ class Lesson:
     def __post_init__(self) -> None:
         self.references = list(self.given)
 
-    def anchor(self, translation: str) -> Self:
+    def anchor(self, translation: str) -> None:
         """Measure the cost against this translation, for want of a reference."""
         self.references, self.is_anchored = [translation], True
-        return self
 
     def cost_weight(self, settings: LearningSettings) -> float:
         if not self.references:
             return 0.0
-        return settings.anchor_weight or 0.0 if self.is_anchored else settings.cost_weight
+        return (settings.anchor_weight or 0.0) if self.is_anchored else settings.cost_weight
 
-    def record(self, fingerprint: int, verdict: Verdict | None) -> None:
-        if isinstance(verdict, bool | float):
+    def record(self, fingerprints: Sequence[int], verdicts: Sequence[Verdict | None]) -> None:
+        for fingerprint, verdict in zip(fingerprints, verdicts, strict=True):
+            if verdict is True or verdict is False:
+                self.verdicts[fingerprint] = verdict
+            else:
+                self._record_other(fingerprint, verdict)
+
+    def _record_other(self, fingerprint: int, verdict: Verdict | None) -> None:
+        if isinstance(verdict, float):
             self.verdicts[fingerprint] = verdict
-            self.is_graded |= isinstance(verdict, float)
+            self.is_graded = True
             return
         self.verdicts[fingerprint] = NO_VERDICT
         self.is_closed |= isinstance(verdict, Skip | Correction)
