@@ -54,6 +54,11 @@ from .query.sql import SqlDatabase as SqlDatabase
 from .semparse.parser import Parser as Parser
 from .semparse.parser import load_parser as load_parser
 from .semparse.training import train_parser as train_parser
+from .syntax.pcfg import Pcfg as Pcfg
+from .syntax.preordering import Preordering as Preordering
+from .syntax.treebanks import read_trees as read_trees
+from .syntax.treebanks import write_trees as write_trees
+from .syntax.trees import Tree as Tree
 from .tasks.asking import Reply as Reply
 from .tasks.asking import ask as ask
 from .tasks.examples import read_examples as read_examples

@@ -29,6 +29,7 @@ COMMANDS = (
     "lm",
     "extract",
     "grammar",
+    "syntax",
     "decode",
 )
 
