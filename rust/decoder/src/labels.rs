@@ -22,6 +22,10 @@ impl Labels {
         Ok(Self { names, shared, own })
     }
 
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
     pub fn find(&self, name: &str) -> Option<Label> {
         self.names.id(name)
     }

@@ -1,17 +1,19 @@
 //! The rules that the decoder adds by itself.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use groundmt_grammar::{Grammar, Names, Rule, RuleGroup, Symbol};
 use groundmt_text::Link;
 
 /// The label of Hiero's phrases.
 pub const PHRASE: &str = "X";
+/// The label under which a string-to-tree grammar offers its subtrees to the glue.
+pub const FRAGMENT: &str = "*";
 
-/// S → X, and S → S X with the feature `Glue` (Chiang 2007).
+/// S → X, and S → S X with the feature `Glue` (Chiang 2007); the same with [`FRAGMENT`] for X.
 pub fn glue(goal: &str) -> Grammar {
     let mut names = Names::default();
-    let (sentence, phrase) = (names.labels.intern(goal), names.labels.intern(PHRASE));
+    let [sentence, phrase, fragment] = [goal, PHRASE, FRAGMENT].map(|l| names.labels.intern(l));
     let glue = [(names.features.intern("Glue"), 1.0)];
     let names = Arc::new(names);
     let group = |source: &[u32], features: &[(u32, f32)]| {
@@ -21,8 +23,31 @@ pub fn glue(goal: &str) -> Grammar {
         group.push(Rule { target: &target, features, links: &[] });
         Arc::new(group)
     };
-    let start = (sentence != phrase).then(|| group(&[phrase], &[]));
-    Grammar::new(names.clone(), start.into_iter().chain([group(&[sentence, phrase], &glue)]))
+    let rules = |part| {
+        let start = (sentence != part).then(|| group(&[part], &[]));
+        start.into_iter().chain([group(&[sentence, part], &glue)])
+    };
+    Grammar::new(names.clone(), [phrase, fragment].into_iter().flat_map(rules))
+}
+
+/// For a tree node with one child or two: their translations in order, with the feature `BackOff`,
+/// or swapped, with `BackOffSwap` too.
+pub fn back_off(children: usize) -> Option<&'static Arc<RuleGroup>> {
+    static GROUPS: LazyLock<[Arc<RuleGroup>; 2]> = LazyLock::new(|| {
+        let mut names = Names::default();
+        let phrase = names.labels.intern(PHRASE);
+        let features = ["BackOff", "BackOffSwap"].map(|name| (names.features.intern(name), 1.0));
+        let (names, gaps) = (Arc::new(names), [0, 1].map(Symbol::Gap));
+        [1, 2].map(|count| {
+            let mut group = RuleGroup::new(names.clone(), phrase, vec![Symbol::Gap(phrase); count]);
+            group.push(Rule { target: &gaps[..count], features: &features[..1], links: &[] });
+            if count == 2 {
+                group.push(Rule { target: &[gaps[1], gaps[0]], features: &features, links: &[] });
+            }
+            Arc::new(group)
+        })
+    });
+    GROUPS.get(children.checked_sub(1)?)
 }
 
 /// X → word, unchanged and with the feature `PassThrough`, for each word of the sentence.
