@@ -1,10 +1,11 @@
-"""Tunes a Hiero model of `small-enja` with each optimizer, and scores it on the test set.
+"""Prints a table of docs/tuning.md: a model's BLEU under its initial weights, and each tuner's.
 
-python -m benchmarks.tuners
+python -m benchmarks.tuners kftt --model phrase
 """
 
 import statistics
 import time
+from collections.abc import Iterator
 
 import click
 
@@ -12,15 +13,33 @@ import groundmt as gmt
 from groundmt.data import sets
 from groundmt.learning.tuning.weights import OPTIMIZERS
 
+# Its sentences are three times as long as those of small-enja.
+_KFTT_TUNING_STRIDE = 4
 
-@click.command()
-@click.option("--seeds", default=3)
-def main(seeds: int) -> None:
+
+def _small_enja() -> Iterator[gmt.ParallelText]:
     folder = sets.get("small-enja")
-    train, dev, test = (
-        gmt.read_parallel(folder / f"{part}.en", folder / f"{part}.ja")
-        for part in ("train", "dev", "test")
-    )
+    for part in "train", "dev", "test":
+        yield gmt.read_parallel(folder / f"{part}.en", folder / f"{part}.ja")
+
+
+def _kftt() -> Iterator[gmt.ParallelText]:
+    """In lower case. It has no test file, so `tune` is tuned on and `dev` is the test set."""
+    folder = sets.get("kftt")
+    for name, stride in ("train.{}.bz2", 1), ("tune.{}", _KFTT_TUNING_STRIDE), ("dev.{}", 1):
+        pairs = list(gmt.read_parallel(folder / name.format("ja"), folder / name.format("en")))
+        yield gmt.ParallelText.from_pairs((ja.lower(), en.lower()) for ja, en in pairs[::stride])
+
+
+_DATA = {"small-enja": _small_enja, "kftt": _kftt}
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("data", type=click.Choice(list(_DATA)))
+@click.option("--model", "kind", type=click.Choice(["hiero", "phrase"]), default="hiero")
+@click.option("--seeds", type=click.IntRange(min=1), default=3)
+def main(data: str, kind: str, seeds: int) -> None:
+    train, dev, test = _DATA[data]()
 
     def bleu(model: gmt.Model) -> list[float]:
         return [
@@ -28,7 +47,7 @@ def main(seeds: int) -> None:
             for part in (dev, test)
         ]
 
-    model = gmt.train(train, tokenizer="none")
+    model = gmt.train(train, model=kind, tokenizer="none", tune=False)
     print("| Weights | Dev BLEU | Test BLEU | CPU seconds |\n|---|---|---|---|")
     print("| initial | {:.1f} | {:.1f} | |".format(*bleu(model)))
     for optimizer in OPTIMIZERS:

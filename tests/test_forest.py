@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
@@ -144,3 +145,28 @@ def test_bad_arguments_are_refused():
             forest.kbest(k)
     with pytest.raises(gmt.InputError, match="viterbi, log or count"):
         forest.inside("tropical")
+
+
+@given(testing.edge_lists(), testing.weights(), testing.weights())
+def test_the_envelope_equals_brute_force(edges, weights, direction):
+    expected = derivations(edges, GOAL, weights)
+    slopes = [derivation.score for derivation in derivations(edges, GOAL, direction)]
+    lines = {(Fraction(d.score), Fraction(s)) for d, s in zip(expected, slopes, strict=True)}
+    winners = []
+    for intercept, slope in sorted(lines, key=lambda line: line[1]):
+        crossings = [(s < slope, (i - intercept) / (slope - s)) for i, s in lines if s != slope]
+        start = max((step for flatter, step in crossings if flatter), default=-math.inf)
+        end = min((step for flatter, step in crossings if not flatter), default=math.inf)
+        if start < end and intercept == max(i for i, s in lines if s == slope):
+            winners.append((float(start), float(end), intercept, slope))
+
+    envelope = Forest(edges, GOAL, weights).envelope(direction)
+    assert [(s.start, s.end, s.intercept, s.slope) for s in envelope] == winners
+    for segment in envelope:
+        assert rows([segment.translation]) <= rows(expected)
+        assert segment.translation.score == segment.intercept
+        assert gmt.Weights(direction).dot(segment.translation.features) == segment.slope
+
+
+def test_a_forest_without_derivations_has_no_envelope():
+    assert Forest([], GOAL).envelope({"F": 1}) == []

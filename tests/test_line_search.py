@@ -56,6 +56,23 @@ def test_the_lectures_two_sentences():
     assert found.surface == [(-inf, -2, 0), (-2, 0, 0.5), (0, 2, 1), (2, inf, 0.5)]
 
 
+def test_the_plot_shows_each_envelope_and_the_surface(tmp_path):
+    features = [[[1, 0, -1], [0, 1, 0], [1, 0, 1]], [[1, 0, -2], [3, 0, 1], [2, 1, 2]]]
+    found = line_search(features, [[0, 1, 0], [0, 0, 1]], [-1, 1, 0], direction=[0, 0, 1])
+    first, second, bottom = found.plot(steps=(-3, 3)).axes
+    assert [[label.get_text() for label in panel.texts] for panel in (first, second)] == [
+        ["0", "1", "2"],
+        ["0", "2"],
+    ]
+    scores, edges, _ = bottom.patches[0].get_data()
+    assert (scores.tolist(), edges.tolist()) == ([0, 0.5, 1, 0.5], [-3, -2, 0, 2, 3])
+    line_search([[[1]]], [[0]], [1], [1]).plot().savefig(tmp_path / "flat.svg")
+    with pytest.raises(InputError, match="0 to 1, without 2"):
+        found.plot([2])
+    with pytest.raises(InputError, match="the lower first"):
+        found.plot(steps=(1, 1))
+
+
 def test_an_unbounded_interval_gets_a_bounded_step():
     found = line_search([[[0, 0], [1, -2]]], [[0, 1]], [0, 1], direction=[1, 0])
     assert 2 < found.step <= 4

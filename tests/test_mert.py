@@ -9,7 +9,8 @@ from groundmt.errors import InputError
 from groundmt.evaluation.bleu import bleu_statistics
 from groundmt.learning.tuning.loop import decode_and_merge
 from groundmt.learning.tuning.mert import mert as climb
-from groundmt.learning.tuning.pool import Candidates
+from groundmt.learning.tuning.pool import Candidates, Pool
+from groundmt.testing import vectors
 
 
 def mert(decode, weights, iterations=15, **search):
@@ -62,6 +63,40 @@ def test_a_feature_that_never_varies_keeps_its_weight():
     tuning = mert(decoder_of(spaces, 5), [1, 0, 0, 0.25])
     assert tuning.score > tuning.scores[0]
     assert tuning.weights[3] == 0.25
+
+
+def test_features_that_nearly_repeat_each_other_do_not_stall_it():
+    mixing = np.array([[1, 1, 1], [0, 1e-3, 0], [0, 0, 1e-3]])
+    spaces = [(features @ mixing, features @ [0, 2, -1]) for features, _ in random_spaces(4)]
+    best = np.mean([gains.max() for _, gains in spaces])
+    assert mert(decoder_of(spaces, 30), [1, 0, 0], restarts=0).score == pytest.approx(best)
+
+
+def test_after_a_ruinous_step_it_goes_on_from_the_best_weights():
+    starts = []
+
+    def optimize(pool, weights, seed):
+        starts.append(weights.tolist())
+        return np.array([-1.0 - seed])
+
+    decode = decoder_of([(np.array([[1], [0]]), np.array([1, 0]))], 2)
+    assert decode_and_merge(decode, [1], optimize, iterations=2).scores == [1, 0, 0]
+    assert starts == [[1], [1]]
+
+
+entries = st.lists(st.tuples(vectors(2), st.integers(0, 1)), max_size=6)
+
+
+@given(st.lists(st.tuples(entries, entries), min_size=1, max_size=3))
+def test_merging_keeps_the_first_of_equal_entries(sentences):
+    older, newer = (
+        Pool.of([Candidates([f for f, _ in rows], [g for _, g in rows]) for rows in lists])
+        for lists in zip(*sentences, strict=True)
+    )
+    pool = older.merged(newer)
+    found = zip(pool.sentences, map(tuple, pool.features.toarray()), pool.statistics, strict=True)
+    every = [(n, tuple(f), g) for n, (old, new) in enumerate(sentences) for f, g in old + new]
+    assert [(n, f, g) for n, f, (g,) in found] == list(dict.fromkeys(every))
 
 
 def test_threads_do_not_change_the_weights():

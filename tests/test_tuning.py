@@ -66,6 +66,30 @@ def test_sparse_weights_that_are_not_tuned_keep_their_proportions():
     assert tuned.weights["R:X:b:b-bad"] == pytest.approx(2 * tuned.weights["R:X:d:d-bad"])
 
 
+def test_envelopes_reach_what_short_lists_lack():
+    model, examples = ambiguous_model(), wanted({})
+    model = model.with_weights(model.weights | {"PassThrough": -100})
+    plain, whole = (gmt.tune(model, examples, k=1, envelopes=on) for on in (False, True))
+    assert not any(is_right(plain, examples)) and all(is_right(whole, examples))
+
+
+def test_a_metric_function_gets_readable_text(monkeypatch):
+    monkeypatch.setattr(gmt.Model, "readable", lambda model, source, text: f"{source}: {text}")
+    seen = []
+    gmt.tune(ambiguous_model(), [gmt.Example("a")], metric=lambda _, text: seen.append(text) or 0)
+    assert sorted(seen) == ["a: a", "a: a-bad", "a: a-good"]
+
+
+@pytest.mark.parametrize("envelopes", [False, True])
+def test_a_phrase_based_model_is_tuned_with_its_own_settings(envelopes):
+    chart, examples = ambiguous_model(), wanted({})
+    decoder = chart.decoder.with_settings(search="stacks", reordering_limit=3)
+    model = gmt.Model(decoder, chart.tokenizer).with_weights(chart.weights | {"Distortion": -0.1})
+    assert model.translate("a b") == "b-bad a-bad"
+    tuned = gmt.tune(model, examples, envelopes=envelopes)
+    assert tuned.decoder.settings == decoder.settings and all(is_right(tuned, examples))
+
+
 def test_feedback_serves_as_a_metric():
     examples = examples_with("erhebung", "elevation")
     tuned = gmt.tune(general_model(), examples, metric=exact_match)

@@ -26,6 +26,7 @@ from groundmt.translation.model import MODEL_FOLDER, load
 @click.option("--optimizer", type=click.Choice(list(OPTIMIZERS)), default="mert")
 @click.option("--metric", type=click.Choice(METRICS), default="bleu")
 @click.option("--sparse-features", is_flag=True, help="Tune those too; not with MERT.")
+@click.option("--envelopes", is_flag=True, help="Forest MERT: add each forest's envelopes.")
 @click.option("--iterations", type=click.IntRange(min=1), default=ITERATIONS, help="At most.")
 @click.option("--kbest", "k", type=int, default=LIST_LENGTH, help="The length of each list.")
 @options.seed

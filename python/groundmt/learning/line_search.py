@@ -6,9 +6,9 @@ gain for each candidate, such as 1 for an exact match, and then the score is the
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,9 @@ from numpy.typing import ArrayLike, NDArray
 from groundmt._native import scoring
 from groundmt.errors import InputError
 from groundmt.evaluation.bleu import STATISTICS_WIDTH
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Array = NDArray[np.float64]
 
@@ -50,6 +53,19 @@ class LineSearch:
     """Each sentence's upper envelope, from left to right."""
     surface: list[Interval]
     """The score of every step, from left to right."""
+    lines: list[Array] = field(repr=False, compare=False)
+    """For each sentence, a row for each candidate: its intercept and its slope."""
+
+    def plot(
+        self, sentences: Sequence[int] | None = None, steps: tuple[float, float] | None = None
+    ) -> "Figure":
+        """The envelopes of some sentences (the first three) above the score of all of them.
+
+        `steps` is the range to show. It needs matplotlib, which the extra `plot` installs.
+        """
+        from groundmt.learning.line_search_plot import plot
+
+        return plot(self, range(len(self.lines))[:3] if sentences is None else sentences, steps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,16 +95,16 @@ def line_search(
     step, score, corners, surface = scoring.line_search(
         lists, weights.tolist(), direction.tolist(), threads
     )
-    envelopes = []
-    for (rows, _), winners in zip(lists, corners, strict=True):
+    envelopes, lines = [], [rows @ np.column_stack([weights, direction]) for rows, _ in lists]
+    for own, winners in zip(lines, corners, strict=True):
         ends = [start for start, _ in winners[1:]] + [inf]
         envelopes.append(
             [
-                Segment(start, end, at, float(rows[at] @ weights), float(rows[at] @ direction))
+                Segment(start, end, at, *own[at].tolist())
                 for (start, at), end in zip(winners, ends, strict=True)
             ]
         )
-    return LineSearch(step, score, envelopes, [Interval(*interval) for interval in surface])
+    return LineSearch(step, score, envelopes, [Interval(*interval) for interval in surface], lines)
 
 
 def optimize_weights(

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal, Self
+from math import inf
+from typing import Literal, NamedTuple, Self
 
 from groundmt import _native
 from groundmt.errors import InputError
 from groundmt.translation.grammar import Gap
-from groundmt.translation.kbest import KBest, Translation
+from groundmt.translation.kbest import MAX_K, KBest, Translation
 from groundmt.translation.weights import Weights, checked_value
 
 Semiring = Literal["viterbi", "log", "count"]
@@ -27,6 +28,16 @@ class Edge:
     tails: Sequence[Hashable]
     target: Sequence[str | Gap]
     features: Mapping[str, float] = field(default_factory=dict)
+
+
+class Segment(NamedTuple):
+    """The steps over which one derivation is the best. It scores `intercept + step * slope`."""
+
+    start: float
+    end: float
+    translation: Translation
+    intercept: float
+    slope: float
 
 
 class Forest:
@@ -75,6 +86,17 @@ class Forest:
     def kbest(self, k: int, *, distinct: bool = True) -> KBest:
         """The `k` best texts, each by its best derivation; or else the `k` best derivations."""
         return KBest(self.native.kbest(distinct), k)
+
+    def envelope(self, direction: Mapping[str, float]) -> list[Segment]:
+        """The best derivations under `weights + step * direction`, as the step rises."""
+        lines, derivations = self.native.envelope(Weights(direction).native)
+        ends = [start for start, _, _ in lines[1:]] + [inf]
+        return [
+            Segment(start, end, translation, intercept, slope)
+            for (start, intercept, slope), end, translation in zip(
+                lines, ends, KBest(derivations, MAX_K), strict=False
+            )
+        ]
 
     def inside(self, semiring: Semiring = "log") -> dict[Hashable, float]:
         """For each node, over its derivations: the best score, log Σ exp(score), or how many."""

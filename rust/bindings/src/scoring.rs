@@ -137,7 +137,7 @@ fn tune<T: Send>(
     run(py, threads, |interrupt| job(&set, interrupt))
 }
 
-type Envelopes = Vec<Vec<(f64, usize)>>;
+type Envelopes = Vec<Vec<(f64, u32)>>;
 type Surface = Vec<(f64, f64, f64)>;
 
 #[pyfunction]
@@ -152,7 +152,7 @@ fn line_search(
         Ok(groundmt_scoring::line_search(set, &weights, &direction))
     })?;
     let envelopes = (found.envelopes.iter())
-        .map(|envelope| envelope.iter().map(|part| (part.start, part.candidate)).collect());
+        .map(|envelope| envelope.segments().iter().map(|s| (s.start, s.line.owner)).collect());
     let surface = found.surface.iter().map(|part| (part.start, part.end, part.score));
     Ok((found.step, found.score, envelopes.collect(), surface.collect()))
 }

@@ -16,8 +16,25 @@ pub struct FeatureMatrix {
 }
 
 impl FeatureMatrix {
+    /// A row for each edge.
+    pub fn of_edges(forest: &Forest) -> Self {
+        let mut summer = FeatureSummer::new(forest);
+        for edge in 0..forest.edge_count() as EdgeId {
+            summer.add(edge, 1.0);
+            summer.end_row();
+        }
+        summer.finish()
+    }
+
     pub fn row(&self, row: usize) -> impl Iterator<Item = (&str, f32)> {
         self.cells(row).map(|cell| (self.names.word(self.columns[cell] as u32), self.values[cell]))
+    }
+
+    /// `weights` has one for each column.
+    #[inline]
+    pub(crate) fn dot(&self, row: usize, weights: &[f64]) -> f64 {
+        let cells = self.columns[self.cells(row)].iter().zip(&self.values[self.cells(row)]);
+        cells.map(|(&column, &value)| weights[column as usize] * f64::from(value)).sum()
     }
 
     /// The row's part of `columns` and `values`.

@@ -77,6 +77,15 @@ impl KBest {
         while self.len() < k && self.search.find_next(&self.forest, goal) {}
     }
 
+    /// Adds the derivation that takes `choose(node)` at each node, and ends the search.
+    pub(crate) fn append(&mut self, choose: &impl Fn(NodeId) -> EdgeId) {
+        let Some(goal) = self.forest.goal() else { return };
+        self.search.insert(&self.forest, goal, choose);
+        let list = &mut self.search.lists[goal as usize];
+        list.candidates.clear();
+        (list.latest, list.started) = (None, true);
+    }
+
     pub fn score(&self, entry: usize) -> f32 {
         self.entries()[entry].choice.score()
     }
@@ -181,6 +190,22 @@ impl Search {
             list.found.push(Derivation { choice, words });
             return true;
         }
+    }
+
+    /// Returns the new derivation's rank, which says nothing of its score.
+    fn insert(&mut self, forest: &Forest, node: NodeId, choose: &impl Fn(NodeId) -> EdgeId) -> u32 {
+        let (edge, index) = (choose(node), self.choices.len());
+        self.choices.resize(index + 1 + forest.tails(edge).len(), edge);
+        let mut score = forest.score(edge);
+        for (position, &tail) in forest.tails(edge).iter().enumerate() {
+            let rank = self.insert(forest, tail, choose);
+            self.choices[index + 1 + position] = rank;
+            score += self.found(tail, rank).choice.score();
+        }
+        let words = self.fingerprint(forest, index as u32);
+        let found = &mut self.lists[node as usize].found;
+        found.push(Derivation { choice: Scored::new(score, index as u32), words });
+        found.len() as u32 - 1
     }
 
     fn queue_edges(&mut self, forest: &Forest, node: NodeId) {

@@ -1,5 +1,7 @@
-//! Forests, semiring inside-outside and lazy k-best lists.
+//! Forests, semiring inside-outside, lazy k-best lists and upper envelopes.
 
+mod directions;
+mod envelope;
 mod features;
 mod fingerprint;
 mod forest;
@@ -9,6 +11,8 @@ mod queue;
 pub mod semiring;
 mod weights;
 
+pub use directions::{envelope, kbest_and_envelopes};
+pub use envelope::{Envelope, Line, Segment};
 pub use features::{FeatureMatrix, FeatureSummer};
 pub use fingerprint::Fingerprint;
 pub use forest::{EdgeId, Forest, ForestBuilder, NodeId, RuleFeatures, Target};

@@ -1,6 +1,6 @@
 //! Inside and outside values in any commutative semiring (Goodman 1999; Li and Eisner 2009).
 
-use crate::{EdgeId, Forest};
+use crate::{EdgeId, Forest, NodeId};
 
 pub trait Semiring: Copy {
     const ZERO: Self;
@@ -9,6 +9,24 @@ pub trait Semiring: Copy {
     fn from_score(score: f32) -> Self;
     fn plus(self, other: Self) -> Self;
     fn times(self, other: Self) -> Self;
+}
+
+/// What the inside pass needs of a semiring, whose values may be too large to copy.
+pub(crate) trait Value {
+    fn add(self, other: Self) -> Self;
+    fn multiply(self, other: &Self) -> Self;
+}
+
+impl<S: Semiring> Value for S {
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        self.plus(other)
+    }
+
+    #[inline]
+    fn multiply(self, other: &Self) -> Self {
+        self.times(*other)
+    }
 }
 
 /// The score of the best derivation.
@@ -78,16 +96,26 @@ impl Semiring for Count {
 /// The sum over the derivations that start with `edge`, given the inside values of its tails.
 #[inline]
 pub fn edge_inside<S: Semiring>(forest: &Forest, edge: EdgeId, inside: &[S]) -> S {
-    let own = S::from_score(forest.score(edge));
-    forest.tails(edge).iter().fold(own, |product, &tail| product.times(inside[tail as usize]))
+    times_tails(S::from_score(forest.score(edge)), forest.tails(edge), inside)
+}
+
+#[inline]
+fn times_tails<V: Value>(own: V, tails: &[NodeId], inside: &[V]) -> V {
+    tails.iter().fold(own, |product, &tail| product.multiply(&inside[tail as usize]))
 }
 
 /// For each node, the sum over its derivations.
 pub fn inside<S: Semiring>(forest: &Forest) -> Vec<S> {
+    inside_by(forest, |edge| S::from_score(forest.score(edge)))
+}
+
+/// The same, given each edge's own value.
+pub(crate) fn inside_by<V: Value>(forest: &Forest, own: impl Fn(EdgeId) -> V) -> Vec<V> {
     let mut inside = Vec::with_capacity(forest.node_count());
     for node in forest.nodes() {
-        let edges = forest.incoming(node).map(|edge| edge_inside(forest, edge, &inside));
-        inside.push(edges.fold(S::ZERO, S::plus));
+        let edges = forest.incoming(node);
+        let products = edges.map(|edge| times_tails(own(edge), forest.tails(edge), &inside));
+        inside.push(products.reduce(V::add).expect("every node has a derivation"));
     }
     inside
 }

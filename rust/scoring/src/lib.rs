@@ -1,7 +1,6 @@
 //! BLEU statistics, BLEU+1, chrF and the MERT line search.
 
 mod chrf;
-mod envelope;
 mod line_search;
 mod mteval;
 mod optimize;
@@ -12,7 +11,6 @@ mod text;
 mod tuning_set;
 
 pub use chrf::CharacterNgrams;
-pub use envelope::Segment;
 pub use line_search::{Interval, LineSearch, line_search};
 pub use optimize::{Optimum, Search, optimize_weights};
 pub use references::References;

@@ -3,9 +3,9 @@
 //! Along `weights + step * direction`, each candidate's model score is a line. The best candidate
 //! changes only at the corners of its list's upper envelope, so the metric is a step function.
 
+use groundmt_hypergraph::{Envelope, Segment};
 use rayon::prelude::*;
 
-use crate::envelope::{Segment, upper_envelope};
 use crate::tuning_set::{Point, ROUNDING, TuningSet};
 
 /// Lines that cross more than this many typical steps away are parallel but for rounding.
@@ -23,7 +23,7 @@ pub struct Interval {
 pub struct LineSearch {
     pub step: f64,
     pub score: f64,
-    pub envelopes: Vec<Vec<Segment>>,
+    pub envelopes: Vec<Envelope>,
     /// From left to right. Neighbours differ in score.
     pub surface: Vec<Interval>,
 }
@@ -33,14 +33,11 @@ pub fn line_search(set: &TuningSet, weights: &[f64], direction: &[f64]) -> LineS
 }
 
 pub(crate) fn search_from(set: &TuningSet, point: &Point, direction: &[f64]) -> LineSearch {
-    let (envelopes, sizes): (Vec<_>, Vec<_>) = (set.lists.par_iter().zip(&point.model_scores))
+    let envelopes: Vec<_> = (set.lists.par_iter().zip(&point.model_scores))
         .with_min_len(16)
-        .map(|(list, intercepts)| {
-            let slopes = list.scores(direction);
-            (upper_envelope(intercepts, &slopes), (size(intercepts), size(&slopes)))
-        })
-        .unzip();
-    let typical_step = typical_step(&sizes);
+        .map(|(list, intercepts)| Envelope::of_lines(intercepts, &list.scores(direction)))
+        .collect();
+    let typical_step = typical_step(point, &envelopes);
     let pieces = sweep(set, &envelopes, typical_step);
 
     let plateaus = pieces.chunk_by(|left, right| (left.score - right.score).abs() <= ROUNDING);
@@ -61,18 +58,19 @@ pub(crate) fn search_from(set: &TuningSet, point: &Point, direction: &[f64]) -> 
 }
 
 /// The score between each two corners of any envelope.
-fn sweep(set: &TuningSet, envelopes: &[Vec<Segment>], typical_step: f64) -> Vec<Interval> {
+fn sweep(set: &TuningSet, envelopes: &[Envelope], typical_step: f64) -> Vec<Interval> {
     let mut corners = Vec::new();
     for (list, envelope) in set.lists.iter().zip(envelopes) {
-        corners.extend(envelope.windows(2).map(|pair| {
-            (pair[1].start, list.statistics(pair[0].candidate), list.statistics(pair[1].candidate))
-        }));
+        let statistics = |segment: Segment| list.statistics(segment.line.owner as usize);
+        let pairs = envelope.segments().windows(2);
+        corners.extend(pairs.map(|pair| (pair[1].start, statistics(pair[0]), statistics(pair[1]))));
     }
     let horizon = HORIZON * typical_step;
     corners.retain(|&(step, ..)| step <= horizon);
-    corners.sort_by(|a, b| a.0.total_cmp(&b.0));
+    corners.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
 
-    let mut total = set.total(envelopes.iter().map(|envelope| envelope[0].candidate));
+    let mut total =
+        set.total(envelopes.iter().map(|envelope| envelope.segments()[0].line.owner as usize));
     let mut pieces = Vec::with_capacity(corners.len() + 1);
     let mut start = f64::NEG_INFINITY;
     for (step, old, new) in corners {
@@ -107,16 +105,12 @@ impl Interval {
 }
 
 /// The step that changes the model scores by about as much as they differ now.
-fn typical_step(sizes: &[(f64, f64)]) -> f64 {
-    let (intercepts, slopes) = sizes.iter().fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
-    let step = intercepts / slopes;
+fn typical_step(point: &Point, envelopes: &[Envelope]) -> f64 {
+    let steepness = |envelope: &Envelope| {
+        envelope.segments().iter().map(|segment| segment.line.slope.abs()).fold(0.0, f64::max)
+    };
+    let step = point.spread / envelopes.iter().map(steepness).sum::<f64>();
     if step.is_normal() { step } else { 1.0 }
-}
-
-fn size(values: &[f64]) -> f64 {
-    values
-        .iter()
-        .fold(0.0, |largest, value| if value.abs() > largest { value.abs() } else { largest })
 }
 
 fn coincide(corner: f64, step: f64, typical_step: f64) -> bool {

@@ -7,6 +7,9 @@ use rayon::prelude::*;
 use crate::line_search::search_from;
 use crate::tuning_set::{Point, ROUNDING, TuningSet};
 
+/// A round that gains no more than this share of the score is the last. Later ones fit noise.
+const LEAST_GAIN: f64 = 1e-3;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Search {
     /// Random starting points, besides the given weights.
@@ -45,7 +48,7 @@ pub fn optimize_weights(
     Ok(Optimum { weights, score, initial_score: set.point(initial.to_vec()).score })
 }
 
-/// Takes every step that raises the score, until a whole round of directions has none.
+/// Takes every step that raises the score, until a whole round of directions gains little.
 fn climb(
     set: &TuningSet,
     space: &Space,
@@ -70,7 +73,7 @@ fn climb(
                 }
             }
         }
-        if point.score <= score_before {
+        if point.score - score_before <= LEAST_GAIN * score_before.abs() {
             return Ok(point);
         }
     }

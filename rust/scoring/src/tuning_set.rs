@@ -1,5 +1,7 @@
 //! Fixed k-best lists, laid out for the line search.
 
+use rayon::prelude::*;
+
 /// A corpus's score from the sum of its sentences' statistics. Higher is better.
 pub type Metric<'a> = &'a (dyn Fn(&[f64]) -> f64 + Sync);
 
@@ -57,18 +59,30 @@ pub struct TuningSet<'a> {
 pub(crate) struct Point {
     pub weights: Vec<f64>,
     pub model_scores: Vec<Vec<f64>>,
+    /// The sum over the lists of the model score that is furthest from 0.
+    pub spread: f64,
     /// The metric of each list's best candidate; of equal ones, the first.
     pub score: f64,
 }
 
 impl TuningSet<'_> {
     pub(crate) fn point(&self, weights: Vec<f64>) -> Point {
-        let model_scores: Vec<_> = self.lists.iter().map(|list| list.scores(&weights)).collect();
+        let model_scores: Vec<_> =
+            self.lists.par_iter().with_min_len(16).map(|list| list.scores(&weights)).collect();
+        let mut spread = 0.0;
         let winners = model_scores.iter().map(|scores| {
-            (0..scores.len()).fold(0, |best, at| if scores[at] > scores[best] { at } else { best })
+            let (mut winner, mut highest, mut lowest) = (0, 0.0, 0.0);
+            for (at, &score) in scores.iter().enumerate() {
+                if score > highest {
+                    (winner, highest) = (at, score);
+                }
+                lowest = if score < lowest { score } else { lowest };
+            }
+            spread += highest.max(-lowest);
+            winner
         });
         let score = (self.metric)(&self.total(winners));
-        Point { weights, model_scores, score }
+        Point { weights, model_scores, spread, score }
     }
 
     /// The sum of the statistics of one candidate from each list.

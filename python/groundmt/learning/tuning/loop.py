@@ -24,7 +24,7 @@ class Tuning:
 
 
 def decode_and_merge(
-    decode: Callable[[Array], Sequence[Candidates]],
+    decode: Callable[[Array], Pool | Sequence[Candidates]],
     weights: ArrayLike,
     optimize: Optimizer,
     *,
@@ -41,18 +41,20 @@ def decode_and_merge(
     tried, scores = [np.array(weights, dtype=np.float64)], []
     merged = None
     for iteration in range(iterations + 1):
-        latest = Pool.of(list(decode(tried[-1].copy())))
+        lists = decode(tried[-1].copy())
+        latest = lists if isinstance(lists, Pool) else Pool.of(list(lists))
         # The decoder's own choices count, even where another entry ties with them.
         scores.append(latest.score(latest.starts))
         if iteration == iterations or not len(latest.sentences):
             break
         merged = (merged or latest).merged(latest)
-        if (missing := merged.features.shape[1] - len(tried[-1])) < 0:
-            raise InputError(
-                f"there are {len(tried[-1])} weights, but the lists have fewer features"
-            )
-        current = np.pad(tried[-1], (0, missing))
-        optimum = optimize(merged, current, seed + iteration)
+        # The first lists say little about distant weights, so an early step can ruin the output.
+        # Its lists are a useful warning, but its weights are no place to go on from.
+        start = tried[-1 if scores[-1] >= scores[0] else int(np.argmax(scores))]
+        if (missing := merged.features.shape[1] - len(start)) < 0:
+            raise InputError(f"there are {len(start)} weights, but the lists have fewer features")
+        current = np.pad(start, (0, missing))
+        optimum = optimize(merged, current, (seed + iteration) % 2**64)
         if np.array_equal(optimum, current):
             break
         tried.append(optimum)

@@ -1,14 +1,14 @@
 """Tunes a translation model's weights."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
 
 from groundmt.data.parallel import ParallelText
 from groundmt.errors import InputError, naming
 from groundmt.learning.feedback import Example
+from groundmt.learning.tuning.envelopes import BATCH
 from groundmt.learning.tuning.judges import Judge, function_judge, reference_judge
 from groundmt.learning.tuning.weights import ITERATIONS, tune_weights
-from groundmt.translation.decoder import Decoder
+from groundmt.translation.kbest import KBest
 from groundmt.translation.model import Model
 
 LIST_LENGTH = 100
@@ -24,6 +24,7 @@ def tune(
     optimizer: str = "mert",
     metric: str | Metric = "bleu",
     sparse_features: bool = False,
+    envelopes: bool = False,
     iterations: int = ITERATIONS,
     k: int = LIST_LENGTH,
     seed: int = 0,
@@ -32,6 +33,7 @@ def tune(
     """A new model, with the weights that translated the examples best of all that were tried.
 
     Without `sparse_features`, any sparse weights that the model has keep their proportions.
+    `envelopes` makes MERT search whole forests, and not just their `k` best translations.
     """
     if isinstance(examples, ParallelText):
         examples = [Example(source, reference=target) for source, target in examples]
@@ -46,15 +48,22 @@ def tune(
     if not sources:
         raise InputError("there is no sentence to tune on")
 
-    own = model.decoder
-    settings = replace(own.settings, sparse_features=sparse_features)
-    decoder = Decoder(own.rules, own.language_models, None, settings)
+    decoder = model.decoder.with_settings(sparse_features=sparse_features)
+    if envelopes and k == 1:
+        k = 2  # For a single translation, the decoder keeps no forest.
+
+    def kbest_all(weights: dict[str, float]) -> Iterator[KBest]:
+        weighted = decoder.with_weights(weights)
+        for start in range(0, len(sources), BATCH):
+            yield from weighted.kbest_all(sources[start : start + BATCH], k, threads=threads)
+
     tuned = tune_weights(
-        lambda weights: decoder.with_weights(weights).kbest_all(sources, k, threads=threads),
+        kbest_all,
         model.weights,
         judges,
         optimizer=optimizer,
         sparse_features=sparse_features,
+        envelopes=envelopes,
         iterations=iterations,
         seed=seed,
         threads=threads,

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, Self, cast
 
 import numpy as np
@@ -52,7 +51,7 @@ class Pool:
             if rows != len(scores):
                 raise InputError(f"a list has {rows} rows of features but {len(scores)} scores")
             if rows:
-                tables.append(cast("Table", csr_array(table)))
+                tables.append(cast("Table", csr_array(table)).astype(np.float64))
                 statistics.append(scores.reshape(rows, -1))
                 sentences.append(np.full(rows, sentence))
         if not tables:
@@ -61,28 +60,37 @@ class Pool:
 
     def merged(self, newer: Self) -> Self:
         """Entries of a sentence with the same features and statistics are kept once."""
-        features = _stacked([self.features, newer.features])
-        features.sort_indices()
-        statistics = np.vstack([self.statistics, newer.statistics])
-        sentences = np.concatenate([self.sentences, newer.sentences])
-        first_rows: dict[tuple[int, bytes, bytes, bytes], int] = {}
-        for row, (start, end) in enumerate(pairwise(features.indptr.tolist())):
-            cells = features.indices[start:end].tobytes(), features.data[start:end].tobytes()
-            first_rows.setdefault((sentences[row], statistics[row].tobytes(), *cells), row)
-        rows = np.fromiter(first_rows.values(), np.intp)
-        rows = rows[np.argsort(sentences[rows], kind="stable")]
-        return type(self)(features[rows], statistics[rows], sentences[rows])
+        both = type(self)(
+            _stacked([self.features, newer.features]),
+            np.vstack([self.statistics, newer.statistics]),
+            np.concatenate([self.sentences, newer.sentences]),
+        )
+        rows = np.sort(np.unique(both._hashes(), return_index=True)[1])
+        rows = rows[np.argsort(both.sentences[rows], kind="stable")]
+        return type(self)(both.features[rows], both.statistics[rows], both.sentences[rows])
+
+    def _hashes(self) -> NDArray[np.uint64]:
+        """64 bits for each entry, which do not depend on the order of its cells."""
+        table, width = self.features, self.statistics.shape[1]
+        sums = np.zeros(len(table.data) + 1, np.uint64)
+        np.cumsum(_mixed(table.data, table.indices), out=sums[1:])
+        counts = _mixed(self.statistics, -1 - np.arange(width)).sum(axis=1)
+        return _mixed((np.diff(sums[table.indptr]) + counts).view(np.float64), self.sentences)
 
     @cached_property
     def starts(self) -> NDArray[np.intp]:
         """Each list's first row."""
         return np.flatnonzero(np.diff(self.sentences, prepend=-1))
 
+    @cached_property
+    def lengths(self) -> NDArray[np.intp]:
+        return np.diff(self.starts, append=len(self.sentences))
+
     def lists(self) -> Iterator[slice]:
         return map(slice, self.starts.tolist(), [*self.starts[1:].tolist(), None])
 
     def per_entry(self, per_list: Array) -> Array:
-        return np.repeat(per_list, np.diff(self.starts, append=len(self.sentences)), axis=0)
+        return np.repeat(per_list, self.lengths, axis=0)
 
     def model_scores(self, weights: Array) -> Array:
         return np.asarray(self.features @ weights)
@@ -112,6 +120,15 @@ class Pool:
             gains = bleu_from_statistics(self.statistics + context)
         spread = np.maximum.reduceat(gains, self.starts) - np.minimum.reduceat(gains, self.starts)
         return np.asarray(gains / (spread.mean() or 1.0))
+
+
+def _mixed(values: Array, places: NDArray[np.integer]) -> NDArray[np.uint64]:
+    """Scrambles the bits of each value with its place, by the steps of SplitMix64."""
+    bits = values.view(np.uint64) + places.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    return np.asarray(bits ^ (bits >> np.uint64(31)))
 
 
 def _stacked(tables: "list[Table]") -> "Table":

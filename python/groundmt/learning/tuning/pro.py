@@ -7,24 +7,34 @@ from groundmt.learning.line_search import Array
 from groundmt.learning.tuning.descent import minimize_near
 from groundmt.learning.tuning.pool import Pool
 
-_DRAWN_PAIRS = 5000
+_ROUNDS = 5
+_DRAWN_PAIRS = 250
 _KEPT_PAIRS = 50
 # In place of the paper's interpolation with the previous weights.
-_PULL = 1000.0
+_PULL = 300.0
 
 
 def pro(pool: Pool, weights: Array, seed: int) -> Array:
+    """The running mean of several rankers, after the round where it scores best.
+
+    The gains favour long entries while the winners are too short, and the reverse, so a single
+    ranker overshoots. Each one gets the gains under the mean of those before it.
+    """
+    random, rankers, means = np.random.default_rng(seed), [], [weights]
+    for _ in range(_ROUNDS):
+        rankers.append(_ranker(pool, pool.gains(means[-1]), weights, random))
+        means.append(np.mean(rankers, axis=0))
+    return max(means[1:], key=lambda mean: pool.score(pool.winners(mean)))
+
+
+def _ranker(pool: Pool, gains: Array, weights: Array, random: np.random.Generator) -> Array:
     """Logistic regression on random pairs of a list's entries whose gains differ most."""
-    gains, random = pool.gains(weights), np.random.default_rng(seed)
-    better, worse = [], []
-    for rows in pool.lists():
-        first, second = rows.start + random.integers(len(gains[rows]), size=(2, _DRAWN_PAIRS))
-        lead = gains[first] - gains[second]
-        kept = np.argsort(-lead, kind="stable")[:_KEPT_PAIRS]
-        kept = kept[lead[kept] > 0]
-        better.append(first[kept])
-        worse.append(second[kept])
-    differences = pool.features[np.concatenate(better)] - pool.features[np.concatenate(worse)]
+    shape = 2, len(pool.starts), _DRAWN_PAIRS
+    pairs = pool.starts[:, None] + random.integers(pool.lengths[:, None], size=shape)
+    kept = np.argsort(gains[pairs[1]] - gains[pairs[0]], kind="stable")[None, :, :_KEPT_PAIRS]
+    better, worse = np.take_along_axis(pairs, kept, axis=2).reshape(2, -1)
+    differ = gains[better] > gains[worse]
+    differences = pool.features[better[differ]] - pool.features[worse[differ]]
 
     def loss(candidate: Array) -> tuple[float, Array]:
         margins = np.asarray(differences @ candidate)

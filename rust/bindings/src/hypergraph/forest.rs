@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
 use groundmt_hypergraph::semiring::{self, Count, LogSum, Semiring, Viterbi};
-use groundmt_hypergraph::{FeatureSummer, ForestBuilder, NodeId, Target};
+use groundmt_hypergraph::{FeatureMatrix, FeatureSummer, ForestBuilder, NodeId, Target};
 use groundmt_text::Error;
 use pyo3::prelude::*;
+use rayon::prelude::*;
 
 use super::{KBest, Weights};
-use crate::runtime::OrRaise;
+use crate::runtime::{OrRaise, run};
 
 #[derive(FromPyObject, IntoPyObject)]
 enum PlainTarget {
@@ -52,12 +53,7 @@ impl Forest {
 
     fn nodes(&self) -> Vec<Vec<PlainEdge>> {
         let forest = &*self.0;
-        let mut summer = FeatureSummer::new(forest);
-        for edge in 0..forest.edge_count() as u32 {
-            summer.add(edge, 1.0);
-            summer.end_row();
-        }
-        let features = summer.finish();
+        let features = FeatureMatrix::of_edges(forest);
         let plain = |edge| {
             let target = forest.target(edge).iter().map(|symbol| match *symbol {
                 Target::Word(word) => PlainTarget::Word(forest.words().word(word).to_owned()),
@@ -74,6 +70,13 @@ impl Forest {
 
     fn kbest(&self, distinct: bool) -> KBest {
         groundmt_hypergraph::KBest::new(self.0.clone(), distinct).into()
+    }
+
+    /// Each segment's start, intercept and slope, and a list of their derivations.
+    fn envelope(&self, py: Python<'_>, direction: &Weights) -> (Vec<(f64, f64, f64)>, KBest) {
+        let (found, list) = py.detach(|| groundmt_hypergraph::envelope(&self.0, &direction.values));
+        let segments = found.segments().iter().map(|s| (s.start, s.line.intercept, s.line.slope));
+        (segments.collect(), list.into())
     }
 
     fn inside_outside(&self, semiring: &str) -> PyResult<(Vec<f64>, Vec<f64>)> {
@@ -96,6 +99,22 @@ impl Forest {
         summer.end_row();
         owned(summer.finish().row(0))
     }
+}
+
+#[pyfunction]
+pub fn kbest_and_envelopes(
+    py: Python<'_>,
+    forests: Vec<(Py<Forest>, usize)>,
+    directions: Vec<PyRef<Weights>>,
+    threads: Option<i64>,
+) -> PyResult<Vec<KBest>> {
+    let directions: Vec<_> = directions.iter().map(|direction| &direction.values).collect();
+    run(py, threads, |interrupt| {
+        let lists = forests.par_iter().with_max_len(1).map(|(forest, k)| {
+            groundmt_hypergraph::kbest_and_envelopes(&forest.get().0, *k, &directions, interrupt)
+        });
+        lists.map(|list| list.map(KBest::from)).collect()
+    })
 }
 
 impl Forest {

@@ -35,5 +35,7 @@ impl Weights {
 #[pymodule(submodule)]
 pub mod hypergraph {
     #[pymodule_export]
-    use super::{KBest, Weights, forest::Forest};
+    use super::forest::{Forest, kbest_and_envelopes};
+    #[pymodule_export]
+    use super::{KBest, Weights};
 }

@@ -1,0 +1,58 @@
+"""Between named features and the columns of a pool."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+
+from groundmt.learning.line_search import Array
+from groundmt.learning.tuning.pool import Pool
+from groundmt.translation.decoder import is_sparse_feature
+from groundmt.translation.kbest import KBest
+
+
+class Columns:
+    """Numbers the features as they turn up. Column 0 sums the sparse ones that are not tuned."""
+
+    def __init__(self, weights: Mapping[str, float], sparse: bool) -> None:
+        self._fixed = {n: w for n, w in weights.items() if not sparse and is_sparse_feature(n)}
+        tuned = {name: weight for name, weight in weights.items() if name not in self._fixed}
+        self._sparse = sparse
+        self._numbers = {name: number for number, name in enumerate(tuned, start=1)}
+        self.start = [1.0, *tuned.values()]
+
+    def named(self, weights: Array) -> dict[str, float]:
+        scale, *tuned = weights.tolist()
+        # Features that turned up after these weights were chosen have none.
+        named = {name: weight for name, weight in zip(self._numbers, tuned, strict=False) if weight}
+        return named | {name: scale * weight for name, weight in self._fixed.items()}
+
+    def dense_axes(self) -> list[dict[str, float]]:
+        return [{name: 1.0} for name in self._numbers if not is_sparse_feature(name)]
+
+    def pool(self, lists: Iterable[tuple[KBest, ArrayLike]]) -> Pool:
+        """Of lists with their statistics, in one matrix: making one for each list is slow."""
+        values, columns, lengths, statistics, sentences = [], [], [], [], []
+        for sentence, (entries, counts) in enumerate(lists):
+            if rows := len(entries):
+                cells, own_columns, bounds, names = entries.native.features(rows)
+                places = np.array([self._place(name) for name in names]).reshape(-1, 2)
+                columns.append(places[:, 0].astype(np.int32)[own_columns])
+                values.append(cells * places[own_columns, 1])
+                lengths.append(np.diff(bounds))
+                statistics.append(np.asarray(counts, np.float64).reshape(rows, -1))
+                sentences.append(np.full(rows, sentence))
+        if not sentences:
+            return Pool.of([])
+        bounds = np.concatenate([[0], *lengths]).cumsum()
+        shape = len(bounds) - 1, len(self._numbers) + 1
+        table = csr_array((np.concatenate(values), np.concatenate(columns), bounds), shape)
+        if self._fixed:
+            table.sum_duplicates()
+        return Pool(table, np.vstack(statistics), np.concatenate(sentences))
+
+    def _place(self, name: str) -> tuple[int, float]:
+        if not self._sparse and is_sparse_feature(name):
+            return 0, self._fixed.get(name, 0.0)
+        return self._numbers.setdefault(name, len(self._numbers) + 1), 1.0
