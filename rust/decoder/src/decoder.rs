@@ -155,19 +155,19 @@ impl Decoder {
             None => (self.settings.table_limit, self.settings.pop_limit),
         };
         let language_models = &self.features.language_models;
-        let (words, models) = (sentence.len(), language_models.len());
+        let weights =
+            stacks::EdgeWeights::new(&weigh(request.weights, &self.features.edge_feature_names));
         let problem = stacks::Problem {
             options: &stacks::Options::new(
-                words,
+                sentence.len(),
                 &phrases,
                 &groups,
                 &rankings,
                 table_limit,
-                models,
+                weights,
             ),
             groups: &groups,
             language_models,
-            edge_weights: &weigh(request.weights, &self.features.edge_feature_names),
             pop_limit,
             reordering_limit: self.settings.reordering_limit.min(stacks::MAX_REORDERING) as u32,
             keep: request.keep,

@@ -14,9 +14,8 @@ pub struct Coverage {
 
 impl Coverage {
     #[inline]
-    pub fn covers(self, word: u32) -> bool {
-        word.checked_sub(self.first_gap)
-            .is_none_or(|offset| self.beyond.unbounded_shr(offset) & 1 == 1)
+    pub fn words_past_first_gap(self) -> u32 {
+        self.beyond.count_ones()
     }
 
     /// `span` is uncovered. It starts at the first gap, or ends within [`MAX_REORDERING`] of it.

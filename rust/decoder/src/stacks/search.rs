@@ -1,6 +1,6 @@
-//! Fills each stack by cube pruning (Huang and Chiang 2007). A cube pairs the hypotheses that
-//! share their coverage and last position with the translations of one span.
+//! Fills each stack: scores a shortlist of extensions in full, and recombines the best of them.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -13,31 +13,21 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 
-use super::coverage::Coverage;
-use super::options::Options;
+use super::cubes::{Cell, Cube, NOWHERE, Outlook, Place, Shortlist, extensions};
+use super::options::{DISCONTINUOUS, MONOTONE, Options, SWAP};
 use crate::forcing::starts_with;
 use crate::prepared::PreparedGroup;
 use crate::seams::Seams;
 use crate::settings::Keep;
 use crate::trace::{Hypothesis, Step, Trace};
 
-/// A pop that only recombines does not count towards a stack's size, up to this many pops in all
-/// for each hypothesis that it may have.
-const POPS_PER_STATE: usize = 3;
-
-const MONOTONE: usize = 0;
-const SWAP: usize = 1;
-const DISCONTINUOUS: usize = 2;
-/// Where the orientations to the next phrase start among a choice's six.
-const NEXT: usize = 3;
-const NOWHERE: u32 = u32::MAX;
+/// How many extensions are scored in full for each hypothesis that a stack may have.
+const SCORED_PER_STATE: usize = 8;
 
 pub struct Problem<'a> {
     pub options: &'a Options,
     pub groups: &'a [Arc<PreparedGroup>],
     pub language_models: &'a [Arc<LanguageModel>],
-    /// Of each language model, of distortion, and of the six orientations.
-    pub edge_weights: &'a [f32],
     pub pop_limit: usize,
     pub reordering_limit: u32,
     pub keep: Keep,
@@ -47,38 +37,21 @@ pub struct Problem<'a> {
 /// All that the rest of a translation depends on, but for the language models' states.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct State {
-    coverage: Coverage,
-    /// Where the last phrase ended.
-    end: u32,
-    /// Where the next one must end to be swapped with it.
-    swap_end: u32,
+    place: Place,
     /// The bits of the last phrase's values for the orientations that can follow.
     next: [u32; 3],
     /// How many words of a forced translation are written.
     written: u32,
 }
 
-/// Hypotheses, best first, that can go on with the same spans.
-struct Bundle {
-    hypotheses: Range<u32>,
-    coverage: Coverage,
-    end: u32,
-}
-
-struct Cube {
-    hypotheses: Range<u32>,
-    choices: Range<u32>,
-    span: Range<u32>,
-    /// The estimate for the words that are left after the span.
-    future: f32,
-}
-
-#[derive(Clone, Copy)]
-struct Candidate {
-    cube: u32,
-    hypothesis: u32,
-    choice: u32,
-    edge_score: f32,
+/// A state of the current stack.
+struct Member {
+    state: State,
+    hypothesis: Hypothesis,
+    /// The first candidate that had it.
+    candidate: u32,
+    /// The last phrase's part of the outlook.
+    ahead: Outlook,
 }
 
 #[derive(Default)]
@@ -87,41 +60,40 @@ struct Search<'a> {
     /// Hypothesis 0 is the empty one, which is in no derivation.
     trace: Trace,
     states: Vec<State>,
+    outlooks: Vec<Outlook>,
     /// A row per hypothesis, a column per language model.
     contexts: Vec<Fragment>,
-    /// For each stack still to be filled, the cubes that lead to it.
+    /// For each stack still to be filled, the cubes that lead to it, in a ring.
     waiting: Vec<Vec<Cube>>,
 
     // The rest belongs to the current stack.
     cubes: Vec<Cube>,
     is_last: bool,
-    queue: BinaryHeap<Scored>,
-    candidates: Vec<Candidate>,
-    /// A row per candidate: each model's state, and what the phrase's context added to its score.
+    shortlist: Shortlist,
+    candidates: Vec<Cell>,
+    /// A row per candidate: each model's state, and what the seam added to its log probability.
     candidate_contexts: Vec<Fragment>,
     candidate_changes: Vec<f32>,
-    /// Each distinct state so far, with the first candidate that had it.
-    distinct: Vec<(State, Hypothesis, u32)>,
+    members: Vec<Member>,
     by_state: HashTable<(u64, u32)>,
 }
 
 pub fn search(problem: &Problem, seams: &mut [Seams], interrupt: &Interrupt) -> Result<Trace> {
-    let words = problem.options.words;
+    let Options { words, longest, .. } = *problem.options;
     let mut search = Search { seams, ..Search::default() };
-    search.waiting.resize_with(words as usize + 1, Vec::new);
+    search.waiting.resize_with(longest as usize + 1, Vec::new);
+    let place = Place { swap_end: NOWHERE, ..Place::default() };
     search.trace.hypotheses.push(Hypothesis { score: 0.0, last_step: NOWHERE });
-    search.states.push(State { swap_end: NOWHERE, ..State::default() });
+    search.states.push(State { place, ..State::default() });
+    search.outlooks.push(Outlook::default());
     search.contexts.extend(problem.language_models.iter().map(|lm| lm.start()));
-    search.add_cubes(
-        problem,
-        0,
-        Bundle { hypotheses: 0..1, coverage: Coverage::default(), end: 0 },
-    );
+    search.add_cubes(problem, 0, place, 0..1);
     for covered in 1..=words {
-        search.cubes = std::mem::take(&mut search.waiting[covered as usize]);
+        search.cubes.clear();
+        std::mem::swap(&mut search.cubes, &mut search.waiting[(covered % (longest + 1)) as usize]);
         search.is_last = covered == words;
         search.fill_stack(problem, interrupt)?;
-        if search.is_last && !search.distinct.is_empty() {
+        if search.is_last && !search.members.is_empty() {
             search.trace.goal = Some(search.trace.hypotheses.len() as u32);
         }
         search.finish_stack(problem, covered);
@@ -130,81 +102,46 @@ pub fn search(problem: &Problem, seams: &mut [Seams], interrupt: &Interrupt) -> 
 }
 
 impl Search<'_> {
-    /// A cube for each span that may come next. As in Moses, neither the jump to it nor the jump
-    /// from it back to the first gap may be wider than the limit.
-    fn add_cubes(&mut self, problem: &Problem, covered: u32, bundle: Bundle) {
-        let Problem { options, reordering_limit: limit, .. } = *problem;
-        let (gaps, first_gap) = (|| bundle.coverage.gaps(options.words), bundle.coverage.first_gap);
-        let whole_future: f32 = gaps().map(|gap| options.future(gap)).sum();
-        for gap in gaps() {
-            let elsewhere = whole_future - options.future(gap.clone());
-            let starts = gap.start.max(bundle.end.saturating_sub(limit))
-                ..gap.end.min(bundle.end + limit + 1);
-            for start in starts {
-                let last_end = if start == first_gap { gap.end } else { first_gap + limit };
-                for end in start + 1..=last_end.min(gap.end).min(start + options.longest) {
-                    let choices = options.of(start, end - start);
-                    let future =
-                        elsewhere + options.future(gap.start..start) + options.future(end..gap.end);
-                    if !choices.is_empty() && future.is_finite() {
-                        let hypotheses = bundle.hypotheses.clone();
-                        let cube = Cube { hypotheses, choices, span: start..end, future };
-                        self.waiting[(covered + end - start) as usize].push(cube);
-                    }
-                }
-            }
-        }
+    fn add_cubes(&mut self, problem: &Problem, covered: u32, place: Place, hypotheses: Range<u32>) {
+        let ring = self.waiting.len() as u32;
+        let first = covered % ring;
+        extensions(problem.options, problem.reordering_limit, place, hypotheses, |length, cube| {
+            let slot = if first + length < ring { first + length } else { first + length - ring };
+            self.waiting[slot as usize].push(cube);
+        });
     }
 
     fn fill_stack(&mut self, problem: &Problem, interrupt: &Interrupt) -> Result<()> {
-        let mut corners = std::mem::take(&mut self.queue).into_vec();
-        corners.clear();
-        for cube in 0..self.cubes.len() {
-            let Cube { hypotheses, choices, .. } = &self.cubes[cube];
-            corners.push(self.evaluate(problem, cube as u32, hypotheses.start, choices.start));
+        let size = problem.pop_limit.saturating_mul(SCORED_PER_STATE);
+        self.shortlist.fill(&self.cubes, problem.options, &self.outlooks, size);
+        let mut entries = std::mem::take(&mut self.shortlist.best);
+        for entry in &mut entries {
+            interrupt.check()?;
+            let cell = self.shortlist.cells[entry.index() as usize];
+            let score = entry.score() + self.join(problem, cell);
+            *entry = Scored::new(score, self.candidates.len() as u32);
+            self.candidates.push(cell);
         }
-        self.queue = corners.into();
-        let mut pops = 0;
-        while pops < problem.pop_limit.saturating_mul(POPS_PER_STATE)
-            && self.distinct.len() < problem.pop_limit
-            && let Some(best) = self.queue.pop()
+        let mut queue = BinaryHeap::from(entries);
+        while self.members.len() < problem.pop_limit
+            && let Some(best) = queue.pop()
         {
             interrupt.check()?;
-            pops += usize::from(self.recombine(problem, best.index()));
-            // Each cell has one predecessor, so no set of visited cells is needed.
-            let Candidate { cube, hypothesis, choice, .. } = self.candidates[best.index() as usize];
-            let Cube { hypotheses, choices, .. } = &self.cubes[cube as usize];
-            let next_hypothesis = choice == choices.start && hypothesis + 1 < hypotheses.end;
-            if choice + 1 < choices.end {
-                let next = self.evaluate(problem, cube, hypothesis, choice + 1);
-                self.queue.push(next);
-            }
-            if next_hypothesis {
-                let next = self.evaluate(problem, cube, hypothesis + 1, choice);
-                self.queue.push(next);
-            }
+            self.recombine(problem, best.index());
         }
+        self.shortlist.best = queue.into_vec();
         Ok(())
     }
 
-    /// Adds a candidate, and gives its place in the queue.
+    /// Records what the language models say of the seam, and gives its score.
     #[inline]
-    fn evaluate(&mut self, problem: &Problem, cube: u32, hypothesis: u32, choice: u32) -> Scored {
-        let Problem { options, edge_weights, language_models, .. } = *problem;
-        let (Cube { span, future, .. }, models) =
-            (&self.cubes[cube as usize], language_models.len());
-        let (before, chosen) =
-            (&self.states[hypothesis as usize], &options.choices[choice as usize]);
-        let mut edge_score = chosen.score + edge_weights[models] * distortion(before, span);
-        if options.lexicalised {
-            let (taken, weights) = (orientation(before, span), &edge_weights[models + 1..]);
-            edge_score += weights[taken] * chosen.orientations[taken]
-                + weights[NEXT + taken] * f32::from_bits(before.next[taken]);
-        }
-        for (column, lm) in language_models.iter().enumerate() {
+    fn join(&mut self, problem: &Problem, cell: Cell) -> f32 {
+        let (options, models) = (problem.options, problem.language_models.len());
+        let mut score = 0.0;
+        for (column, lm) in problem.language_models.iter().enumerate() {
             let seams = &mut self.seams[column];
-            let context = self.contexts[hypothesis as usize * models + column];
-            let phrase = options.fragments[choice as usize * models + column];
+            let context = self.contexts[cell.hypothesis as usize * models + column];
+            let phrase = options.fragments[cell.choice as usize * models + column];
             let (mut context, mut change) = seams.join(lm, context, phrase);
             if self.is_last {
                 let (end, probability) = lm.end();
@@ -213,22 +150,25 @@ impl Search<'_> {
             }
             self.candidate_contexts.push(context);
             self.candidate_changes.push(change);
-            edge_score += edge_weights[column] * change;
+            score += options.weights.language_models[column] * change;
         }
-        self.candidates.push(Candidate { cube, hypothesis, choice, edge_score });
-        let score = self.trace.hypotheses[hypothesis as usize].score + edge_score;
-        Scored::new(score + future, self.candidates.len() as u32 - 1)
+        if self.is_last {
+            // No phrase follows, though the estimate counted one.
+            let next = options.choices[cell.choice as usize].next_scores;
+            score -= self.cubes[cell.cube as usize].best_next(next);
+        }
+        score
     }
 
-    /// `None` if the candidate departs from the forced translation.
+    /// `None` if the cell departs from the forced translation.
     #[inline]
-    fn state_after(&self, problem: &Problem, candidate: Candidate) -> Option<State> {
-        let before = &self.states[candidate.hypothesis as usize];
-        let chosen = &problem.options.choices[candidate.choice as usize];
-        let mut written = before.written as usize;
+    fn state_after(&self, problem: &Problem, cell: Cell) -> Option<State> {
+        let chosen = &problem.options.choices[cell.choice as usize];
+        let mut written = 0;
         if let Some(target) = problem.forced {
             let group = &problem.groups[chosen.group as usize].group;
             let words = group.rule(chosen.rule as usize).target;
+            written = self.states[cell.hypothesis as usize].written as usize;
             starts_with(&target[written..], group, words).then_some(())?;
             written += words.len();
             (!self.is_last || written == target.len()).then_some(())?;
@@ -236,115 +176,99 @@ impl Search<'_> {
         if self.is_last {
             return Some(State::default());
         }
-        let span = &self.cubes[candidate.cube as usize].span;
-        let coverage = before.coverage.with(span.clone());
         // Forgetting the orientations that cannot follow lets more hypotheses recombine.
-        let can_go_on = span.end < problem.options.words && !coverage.covers(span.end);
-        let can_swap =
-            problem.options.lexicalised && span.start > 0 && !coverage.covers(span.start - 1);
-        let next = |taken: usize, possible: bool| {
-            if possible { chosen.orientations[NEXT + taken].to_bits() } else { 0 }
+        let Cube { after: place, can_go_on, .. } = self.cubes[cell.cube as usize];
+        let value = |taken: usize, possible| match possible {
+            true => chosen.orientations[1][taken].to_bits(),
+            false => 0,
         };
-        Some(State {
-            coverage,
-            end: span.end,
-            swap_end: if can_swap { span.start } else { NOWHERE },
-            next: [next(MONOTONE, can_go_on), next(SWAP, can_swap), next(DISCONTINUOUS, true)],
-            written: written as u32,
-        })
+        let can_swap = place.swap_end != NOWHERE;
+        let next = [value(MONOTONE, can_go_on), value(SWAP, can_swap), value(DISCONTINUOUS, true)];
+        Some(State { place, next, written: written as u32 })
     }
 
-    /// Makes the candidate a way to reach the hypothesis with its state, if it has one.
+    /// Makes the candidate a way to reach the hypothesis with its state.
     #[inline]
-    fn recombine(&mut self, problem: &Problem, index: u32) -> bool {
-        let candidate = self.candidates[index as usize];
-        let Some(state) = self.state_after(problem, candidate) else { return false };
-        let models = problem.language_models.len();
-        let contexts = |index: u32| &self.candidate_contexts[index as usize * models..][..models];
-        let hash = FxBuildHasher.hash_one((state, contexts(index)));
+    fn recombine(&mut self, problem: &Problem, candidate: u32) {
+        let cell = self.candidates[candidate as usize];
+        let Some(state) = self.state_after(problem, cell) else { return };
+        let (options, models) = (problem.options, problem.language_models.len());
+        let (cube, chosen) =
+            (&self.cubes[cell.cube as usize], &options.choices[cell.choice as usize]);
+        let taken = usize::from(cube.orientation);
+        let row = |candidate: u32| candidate as usize * models..(candidate as usize + 1) * models;
+        let changes = &self.candidate_changes[row(candidate)];
+        let seam: f32 =
+            changes.iter().zip(&options.weights.language_models).map(|(x, w)| x * w).sum();
+        let before = &self.states[cell.hypothesis as usize];
+        let last_next = f32::from_bits(before.next[taken]);
+        let edge_score = chosen.scores[taken] + seam + options.weights.next(taken) * last_next
+            - options.weights.distortion * cube.jump as f32;
+        let score = self.trace.hypotheses[cell.hypothesis as usize].score + edge_score;
+
+        let contexts = &self.candidate_contexts[row(candidate)];
+        let hash = FxBuildHasher.hash_one((state, contexts));
         let is_same = |&(_, known): &(u64, u32)| {
-            let (known_state, _, first) = &self.distinct[known as usize];
-            *known_state == state && contexts(*first) == contexts(index)
+            let known = &self.members[known as usize];
+            known.state == state && self.candidate_contexts[row(known.candidate)] == *contexts
         };
-        let score =
-            self.trace.hypotheses[candidate.hypothesis as usize].score + candidate.edge_score;
-        let (step, mut previous) = (self.trace.steps.len() as u32, None);
+        let (last_step, mut previous) = (self.trace.steps.len() as u32, None);
         match self.by_state.entry(hash, is_same, |known| known.0) {
             Entry::Vacant(slot) => {
-                slot.insert((hash, self.distinct.len() as u32));
-                self.distinct.push((state, Hypothesis { score, last_step: step }, index));
+                slot.insert((hash, self.members.len() as u32));
+                let ahead = Outlook {
+                    scores: chosen.next_scores,
+                    best: cube.best_next(chosen.next_scores),
+                };
+                let hypothesis = Hypothesis { score, last_step };
+                self.members.push(Member { state, hypothesis, candidate, ahead });
             }
             Entry::Occupied(known) => {
-                let hypothesis = &mut self.distinct[known.get().1 as usize].1;
+                let hypothesis = &mut self.members[known.get().1 as usize].hypothesis;
                 if score <= hypothesis.score && problem.keep == Keep::Best {
-                    return true;
+                    return;
                 }
                 previous = (problem.keep == Keep::Alternatives).then_some(hypothesis.last_step);
-                *hypothesis = Hypothesis { score: score.max(hypothesis.score), last_step: step };
+                *hypothesis = Hypothesis { score: score.max(hypothesis.score), last_step };
             }
         }
-        self.record_step(problem, index, previous);
-        true
-    }
 
-    #[inline]
-    fn record_step(&mut self, problem: &Problem, index: u32, previous: Option<u32>) {
-        let Candidate { cube, hypothesis, choice, edge_score } = self.candidates[index as usize];
-        let (span, before) = (&self.cubes[cube as usize].span, &self.states[hypothesis as usize]);
-        let (chosen, models) =
-            (&problem.options.choices[choice as usize], problem.language_models.len());
         let (group, rule) = (chosen.group, chosen.rule);
         self.trace.steps.push(Step { group, rule, score: edge_score, previous });
-        self.trace.antecedents.push((hypothesis > 0).then_some(hypothesis));
-        let (taken, mut reordering) = (orientation(before, span), [0.0; 7]);
-        reordering[0] = distortion(before, span);
-        reordering[1 + taken] = chosen.orientations[taken];
-        reordering[1 + NEXT + taken] = f32::from_bits(before.next[taken]);
-        let features = &mut self.trace.edge_features;
-        features.extend_from_slice(&self.candidate_changes[index as usize * models..][..models]);
-        features.extend_from_slice(&reordering);
+        self.trace.antecedents.push((cell.hypothesis > 0).then_some(cell.hypothesis));
+        let mut reordering = [0.0; 7];
+        reordering[0] = -(cube.jump as f32);
+        (reordering[1 + taken], reordering[4 + taken]) = (chosen.orientations[0][taken], last_next);
+        self.trace.edge_features.extend(changes.iter().copied().chain(reordering));
     }
 
     fn finish_stack(&mut self, problem: &Problem, covered: u32) {
-        let (mut distinct, models) =
-            (std::mem::take(&mut self.distinct), problem.language_models.len());
-        let place = |state: &State| (state.coverage, state.end);
-        distinct.sort_unstable_by_key(|(state, hypothesis, candidate)| {
-            (place(state), std::cmp::Reverse(Scored::new(hypothesis.score, *candidate)))
+        let (mut members, models) =
+            (std::mem::take(&mut self.members), problem.language_models.len());
+        members.sort_unstable_by_key(|member| {
+            let outlook = member.hypothesis.score + member.ahead.best;
+            (member.state.place, Reverse(Scored::new(outlook, member.candidate)))
         });
-        for members in distinct.chunk_by(|a, b| place(&a.0) == place(&b.0)) {
+        for neighbours in members.chunk_by(|a, b| a.state.place == b.state.place) {
             let first = self.states.len() as u32;
-            for &(state, hypothesis, candidate) in members {
+            for &Member { state, hypothesis, candidate, ahead } in neighbours {
                 self.states.push(state);
                 self.trace.hypotheses.push(hypothesis);
+                let scores = ahead.scores.map(|next| hypothesis.score + next);
+                self.outlooks.push(Outlook { scores, best: hypothesis.score + ahead.best });
                 let contexts = &self.candidate_contexts[candidate as usize * models..][..models];
-                self.contexts.extend_from_slice(contexts);
+                self.contexts.extend(contexts.iter().copied());
             }
             if !self.is_last {
-                let (coverage, end) = place(&members[0].0);
                 let hypotheses = first..self.states.len() as u32;
-                self.add_cubes(problem, covered, Bundle { hypotheses, coverage, end });
+                self.add_cubes(problem, covered, neighbours[0].state.place, hypotheses);
             }
         }
-        distinct.clear();
-        self.distinct = distinct;
+        members.clear();
+        self.members = members;
         self.candidates.clear();
         self.candidate_contexts.clear();
         self.candidate_changes.clear();
         self.by_state.clear();
-    }
-}
-
-#[inline]
-fn distortion(before: &State, span: &Range<u32>) -> f32 {
-    -(before.end.abs_diff(span.start) as f32)
-}
-
-#[inline]
-fn orientation(before: &State, span: &Range<u32>) -> usize {
-    match (span.start == before.end, span.end == before.swap_end) {
-        (true, _) => MONOTONE,
-        (_, true) => SWAP,
-        _ => DISCONTINUOUS,
     }
 }
