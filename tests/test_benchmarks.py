@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.rows import ON_REQUEST, ROWS
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -17,7 +19,7 @@ def test_every_row_runs_without_peers(tmp_path):
     assert result.returncode == 0, result.stderr
 
     report = json.loads((tmp_path / "work/results.json").read_text())
-    assert len(report["rows"]) == 14 and all(report["rows"].values())
+    assert len(report["rows"]) == len(ROWS) - len(ON_REQUEST) and all(report["rows"].values())
     comparisons = [comparison for row in report["rows"].values() for comparison in row]
     assert result.stdout.count("\n|") == len(comparisons) + 1
     assert not [each for each in comparisons if "quality" in each["misses"]]

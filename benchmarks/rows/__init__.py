@@ -1,6 +1,6 @@
 """A row takes a `Runner` and a `Suite`, and yields its comparisons."""
 
-from benchmarks.rows import alignment, conditions, decoding, extraction, learning, lm, scoring
+from benchmarks.rows import alignment, conditions, decoding, extraction, learning, lm, parsing, scoring, tuning
 
 ROWS = {
     "decode": decoding.best,
@@ -15,6 +15,8 @@ ROWS = {
     "extract": extraction.extract,
     "bleu": scoring.bleu,
     "queries": scoring.queries,
+    "mert": tuning.mert,
+    "pcfg": parsing.pcfg,
     "threads": conditions.threads,
     "latency": conditions.latency,
     "growth": conditions.growth,

@@ -23,6 +23,8 @@ class SearchSettings:
     """For `stacks`, the widest jump between phrases; 0 is monotone."""
     table_limit: int | None = 20
     """For `stacks`, the most translations of a phrase that one grammar gives; None for all."""
+    label_limit: int | None = None
+    """For `chart`, the most labels over a span that longer rules build on; None for all."""
     goal: str = "S"
     """The label of a whole sentence."""
     glue: bool = True
@@ -41,7 +43,7 @@ class SearchSettings:
     def __post_init__(self) -> None:
         if self.search not in SEARCHES:
             raise InputError(f"search must be one of {', '.join(SEARCHES)}, not {self.search!r}")
-        for name in "pop_limit", "table_limit":
+        for name in "pop_limit", "table_limit", "label_limit":
             if getattr(self, name) is not None:
                 self._check(name, 1, _LARGEST)
         self._check("max_span", 1, _LARGEST)

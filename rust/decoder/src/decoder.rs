@@ -10,7 +10,7 @@ use groundmt_text::{Error, Interrupt, Result};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 
-use crate::chart::{self, Chart, Scope};
+use crate::chart::{self, Beam, Chart, Scope};
 use crate::features::{FeatureSet, RuleFunction};
 use crate::labels::Labels;
 use crate::prepared::{PreparedGroup, RuleScorer};
@@ -110,7 +110,19 @@ impl Decoder {
                     let own =
                         (!extra_rules.is_empty()).then(|| Labels::new(grammars)).transpose()?;
                     let labels = own.as_ref().unwrap_or(&self.labels);
-                    chart::parse(sentence, grammars, labels, &self.settings.goal, interrupt)?
+                    let mut scorer = self.scorer(request);
+                    let estimate =
+                        &mut |group: &_| Ok(self.prepare(group)?.ranking(&mut scorer)[0].score());
+                    let limit = self.settings.label_limit.filter(|_| request.forced.is_none());
+                    let beam = limit.map(|limit| Beam::new(limit, estimate));
+                    chart::parse_pruned(
+                        sentence,
+                        grammars,
+                        labels,
+                        &self.settings.goal,
+                        beam,
+                        interrupt,
+                    )?
                 }
             };
             self.search_chart(&chart, request, interrupt)
@@ -178,13 +190,17 @@ impl Decoder {
         trace.into_forest(groups, &self.features, request.sparse, None)
     }
 
+    fn scorer<'a>(&self, request: Request<'a>) -> RuleScorer<'a> {
+        let rule_weights = weigh(request.weights, &self.features.rule_feature_names);
+        RuleScorer::new(request.weights, rule_weights, request.sparse)
+    }
+
     fn rank<'a>(
         &self,
         groups: impl Iterator<Item = &'a Arc<RuleGroup>>,
         request: Request,
     ) -> Result<Ranked> {
-        let rule_weights = weigh(request.weights, &self.features.rule_feature_names);
-        let mut scorer = RuleScorer::new(request.weights, rule_weights, request.sparse);
+        let mut scorer = self.scorer(request);
         let ranked = groups.map(|group| {
             let prepared = self.prepare(group)?;
             let ranking = prepared.ranking(&mut scorer);

@@ -16,7 +16,7 @@ mod sparse;
 mod stacks;
 mod standard_rules;
 mod trace;
-mod tree_matcher;
+pub mod tree_matcher;
 
 pub use decoder::{Decoder, MAX_WORDS, RuleSource};
 pub use features::RuleFunction;
@@ -24,4 +24,5 @@ pub use intersection::intersect;
 pub use settings::{Keep, Request, Search, Settings};
 pub use sparse::is_sparse_feature;
 pub use stacks::MAX_REORDERING;
+pub use standard_rules::{FRAGMENT, PHRASE};
 pub use trace::{phrase_start, rule_of};

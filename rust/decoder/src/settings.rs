@@ -25,6 +25,8 @@ pub struct Settings {
     pub reordering_limit: usize,
     /// The most translations of a phrase that the stack search takes from one grammar.
     pub table_limit: usize,
+    /// For a chart, the most labels over a span that longer rules build on.
+    pub label_limit: Option<usize>,
     pub goal: String,
     pub glue: bool,
     pub pass_through: bool,
@@ -42,6 +44,7 @@ impl Default for Settings {
             max_span: usize::MAX,
             reordering_limit: 0,
             table_limit: usize::MAX,
+            label_limit: None,
             goal: String::new(),
             glue: false,
             pass_through: false,
