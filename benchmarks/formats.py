@@ -1,15 +1,19 @@
 """Our models in the peers' formats. Converting is never on the clock."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import groundmt as gmt
 from benchmarks.inputs import Corpus, Workload, cached
 from benchmarks.measure import Runner
-from groundmt.data.files import read_text, replacing, write_lines
+from groundmt import _native
+from groundmt.data.files import iter_lines, read_text, replacing, write_lines
+from groundmt.translation.moses import write_phrase_table
 
 _SEARCH = gmt.SearchSettings()
+_REORDERING = _native.grammar.REORDERING_FEATURES
 _CDEC_SPARSE_FEATURES = (
     "RuleIdentityFeatures",
     "RuleSourceBigramFeatures",
@@ -20,6 +24,7 @@ _CDEC_SPARSE_FEATURES = (
 _SCALE = 10
 # The source sides that Moses2 prepares while it loads. Fewer made it slower on every input.
 _MOSES_CACHE = 50_000
+_FACTORS = "input-factor=0 output-factor=0"
 
 
 def kenlm_binary(run: Runner, corpus: Corpus) -> Path:
@@ -55,9 +60,8 @@ def moses_configuration(run: Runner, workload: Workload) -> Path:
 
 def _convert(run: Runner, workload: Workload, path: Path) -> None:
     folder, weights = path.parent, gmt.Weights.load(workload.weights)
-    words = sorted(set(read_text(workload.sources).split()))
     rules = [*gmt.Grammar.load(workload.grammar)]
-    rules += [gmt.Rule(word, word, {"PassThrough": 1}) for word in words]
+    rules += [gmt.Rule(word, word, {"PassThrough": 1}) for word in _words(workload)]
     columns = sorted({name for rule in rules for name in rule.features} | {"LanguageModel_OOV"})
     lm = gmt.LanguageModel.load(workload.corpus.lm)
     write_lines(folder / "rules", _moses_rules(rules, columns, lm))
@@ -74,7 +78,7 @@ def _convert(run: Runner, workload: Workload, path: Path) -> None:
     ]
     write_lines(folder / "glue", glue)
 
-    factors, word_penalty = "input-factor=0 output-factor=0", weights["WordPenalty"] / math.log(10)
+    word_penalty = weights["WordPenalty"] / math.log(10)
     sections = {
         "input-factors": [0],
         "search-algorithm": [3],
@@ -86,9 +90,9 @@ def _convert(run: Runner, workload: Workload, path: Path) -> None:
         "feature": [
             "UnknownWordPenalty",
             "WordPenalty",
-            f"ProbingPT name=TM num-features={len(columns)} path={folder}/table {factors} "
+            f"ProbingPT name=TM num-features={len(columns)} path={folder}/table {_FACTORS} "
             "table-limit=0",
-            f"PhraseDictionaryMemory name=Glue num-features=2 path={folder}/glue {factors}",
+            f"PhraseDictionaryMemory name=Glue num-features=2 path={folder}/glue {_FACTORS}",
             f"KENLM name=LM factor=0 path={kenlm_binary(run, workload.corpus)}",
         ],
         "weight": [
@@ -99,6 +103,71 @@ def _convert(run: Runner, workload: Workload, path: Path) -> None:
             f"LM= {weights['LanguageModel'] / math.log(10)}",
         ],
     }
+    _write_sections(path, sections)
+
+
+def phrase_table(workload: Workload, phrases: gmt.Extractor, *, for_moses: bool) -> gmt.Grammar:
+    """The input's phrase pairs, and one that copies each word.
+
+    Moses2 has no feature for words that the language model lacks, so its table counts them. Only
+    copied words can be such, as the language model has seen the other pairs' corpus.
+    """
+    lm = gmt.LanguageModel.load(workload.corpus.lm)
+    copying = {"PassThrough": 1} | dict.fromkeys(_REORDERING, 0)
+    copies = gmt.Grammar(
+        gmt.Rule(word, word, copying | ({"LanguageModel_OOV": word not in lm} if for_moses else {}))
+        for word in _words(workload)
+    )
+    return gmt.Grammar.parse(f"{phrases.rules_for(iter_lines(workload.sources))}{copies}")
+
+
+def write_moses_phrase_system(
+    run: Runner, workload: Workload, table: gmt.Grammar, weights: Mapping[str, float], path: Path
+) -> None:
+    """A phrase-based Moses2 system that gives each derivation the score that we give it."""
+    folder = path.parent
+    columns = write_phrase_table(table, folder / "phrases", escapes=False)
+    counts = "--num-scores", len(columns), "--num-lex-scores", len(_REORDERING)
+    options = "--log-prob", "--max-cache-size", _MOSES_CACHE, *counts
+    files = "--input-pt", folder / "phrases", "--output-dir", folder / "table"
+    run.measure("CreateProbingPT", run.peer("CreateProbingPT", *options, *files), once=True)
+
+    def of(*names: str, divisor: float = 1) -> str:
+        return " ".join(str(weights.get(name, 0) / divisor) for name in names)
+
+    sections = {
+        "input-factors": [0],
+        "mapping": ["0 T 0"],
+        "distortion-limit": [_SEARCH.reordering_limit],
+        "feature": [
+            "UnknownWordPenalty",
+            "WordPenalty",
+            "PhrasePenalty",
+            "Distortion",
+            f"ProbingPT name=TM num-features={len(columns)} path={folder}/table {_FACTORS} "
+            f"table-limit={_SEARCH.table_limit}",
+            f"LexicalReordering name=Reordering num-features={len(_REORDERING)} "
+            f"type=wbe-msd-bidirectional-fe-allff property-index=0 {_FACTORS}",
+            f"KENLM name=LM factor=0 path={kenlm_binary(run, workload.corpus)}",
+        ],
+        "weight": [
+            "UnknownWordPenalty0= 1",
+            f"WordPenalty0= {of('WordPenalty', divisor=math.log(10))}",
+            f"PhrasePenalty0= {of('PhrasePenalty')}",
+            f"Distortion0= {of('Distortion')}",
+            f"TM= {of(*columns)}",
+            f"Reordering= {of(*_REORDERING)}",
+            f"LM= {of('LanguageModel', divisor=math.log(10))}",
+        ],
+    }
+    _write_sections(path, sections)
+
+
+def _words(workload: Workload) -> list[str]:
+    return sorted(set(read_text(workload.sources).split()))
+
+
+def _write_sections(path: Path, sections: Mapping[str, Any]) -> None:
     write_lines(path, (str(x) for name, lines in sections.items() for x in (f"[{name}]", *lines)))
 
 
