@@ -17,14 +17,14 @@ from groundmt.data import sets
 from groundmt.data.files import read_lines
 from groundmt.translation.initial_weights import PHRASE_WEIGHTS
 
-_SETTINGS = gmt.SearchSettings(search="stacks", phrase_penalty=True)
-# Moses2's two searches with their own defaults, and the quicker one with our default pop limit.
+_SETTINGS = gmt.SearchSettings(search="stacks", phrase_penalty=True, pop_limit=100)
+# Moses2's two searches with their own defaults, and cube pruning with a lower limit too.
 _SEARCHES = {
     "Moses2, cube pruning at 200": ("-search-algorithm", 1, "-cube-pruning-pop-limit", 200),
     "Moses2, cube pruning at 1000": ("-search-algorithm", 1, "-cube-pruning-pop-limit", 1000),
     "Moses2, stacks of 200": ("-search-algorithm", 0, "-stack", 200),
 }
-_POP_LIMITS = 50, 100, 150, 200, 300, 500, 700, 1000, 1500, 2000, 3000
+_POP_LIMITS = 5, 10, 15, 20, 30, 45, 60, 80, 100, 150, 200, 300, 500, 1000
 # Those that Moses2 prints of a phrase-based score.
 _DECIMALS = 3
 _UNPRUNED = "-search-algorithm", 0, "-stack", 10**6, "-beam-threshold", 0
