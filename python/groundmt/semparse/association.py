@@ -32,16 +32,25 @@ def associate(examples: Sequence[Example], names: Names) -> Lexicon:
     pairs = [without_names(example, names) for example in examples]
     # No word is needed to explain a symbol that every query has.
     everywhere = set.intersection(*(set(symbols) for _, symbols in pairs))
-    words, word_counts = _count([words for words, _ in pairs])
-    symbols, symbol_counts = _count([[s for s in row if s not in everywhere] for _, row in pairs])
-    links = np.sqrt(_links(word_counts, symbol_counts) * _links(symbol_counts, word_counts).T)
-    strengths = links / word_counts.sum(axis=0)[:, None]
+    queries = [[symbol for symbol in row if symbol not in everywhere] for _, row in pairs]
+    words, symbols, links, frequencies = count_links([words for words, _ in pairs], queries)
+    strengths = links / frequencies[:, None]
     return {
         (word, symbols[column]): min(float(row[column]), 1.0)
         for word, row in zip(words, strengths, strict=True)
         for column in np.argsort(-row, kind="stable")[:_SYMBOLS_PER_WORD]
         if row[column] > _WEAKEST_ASSOCIATION
     }
+
+
+def count_links(
+    questions: Sequence[Sequence[str]], queries: Sequence[Sequence[_Item]]
+) -> tuple[list[str], list[_Item], NDArray[np.float64], NDArray[np.float64]]:
+    """Words, items, the links between them on which both directions agree, and words' counts."""
+    words, word_counts = _count(questions)
+    items, item_counts = _count(queries)
+    links = np.sqrt(_links(word_counts, item_counts) * _links(item_counts, word_counts).T)
+    return words, items, links, word_counts.sum(axis=0)
 
 
 def link_probabilities(

@@ -1,64 +1,66 @@
 """Learns when to give no parse, from held-out questions and damaged copies of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
-from groundmt import _native
-from groundmt.semparse.model import Gates
-from groundmt.semparse.names import Example, Words
+from groundmt.semparse.model import Analysis, Gates
 
-# No stem has capitals.
-_UNKNOWN = "UNKNOWN"
+Words: TypeAlias = Sequence[str]
+
+_Item = TypeVar("_Item")
+
+_FOLDS = 4
+_UNKNOWN = "0unknown0"
 _LEAST_SENSE = 0.4
 # A wrong query often has the right answer, so this lies below the F1/2 that exact matches call for.
 _LEAST_CONFIDENCE = 0.3
-# Even a right guess at a lost word would approve a translation that lacks it.
-_GREATEST_LOSS = 0.8
 _PENALTY = 1.0
 _NEWTON_STEPS = 15
 
 
 class Trial(NamedTuple):
-    stems: str
+    text: str
     query: str | None
-    """Linearised; None for nonsense."""
+    """None for nonsense."""
 
 
-def make_trials(examples: Sequence[Example], seed: int) -> list[Trial]:
+def split_folds(examples: Sequence[_Item], seed: int) -> list[tuple[list[_Item], list[_Item]]]:
+    """For each fold, the examples to train on and those held out."""
+    shuffled = Random(seed).sample(examples, len(examples))
+    parts = [shuffled[fold::_FOLDS] for fold in range(min(_FOLDS, len(examples)))]
+    return [([e for other in parts if other is not part for e in other], part) for part in parts]
+
+
+def make_trials(pairs: Sequence[tuple[Words, str]], seed: int) -> list[Trial]:
     """Each question, three clumsy copies of it and three kinds of nonsense."""
     random = Random(seed)
-    vocabulary = [word for example in examples for word in example.words]
+    vocabulary = [word for words, _ in pairs for word in words]
     trials = []
-    for words, tree in examples:
+    for words, query in pairs:
         copies = [words, *_clumsy(words, vocabulary, random)]
-        trials += [Trial(" ".join(copy), tree.linearised()) for copy in copies]
+        trials += [Trial(" ".join(copy), query) for copy in copies]
         trials += [Trial(" ".join(salad), None) for salad in _nonsense(words, vocabulary, random)]
     return trials
 
 
-def calibrate(
-    folds: Sequence[tuple[_native.semparse.Parser, Sequence[Trial]]], threads: int | None
-) -> Gates:
-    """Each parser comes with trials from questions that it was not trained on."""
+def calibrate(judged: Iterable[tuple[Trial, Analysis]]) -> Gates:
+    """Each trial comes with its analysis by a parser that was not trained on its question."""
     wordings, makes_sense, parses, is_right = [], [], [], []
-    for parser, trials in folds:
-        analyses = parser.analyse([trial.stems for trial in trials], threads)
-        for trial, (wording, margin, candidates) in zip(trials, analyses, strict=True):
-            wordings.append(wording)
-            makes_sense.append(trial.query is not None)
-            if trial.query and candidates:
-                query, features = candidates[0]
-                parses.append([*wording, margin, *features])
-                is_right.append(query == trial.query)
+    for trial, (wording, margin, candidates) in judged:
+        wordings.append(wording)
+        makes_sense.append(trial.query is not None)
+        if trial.query and candidates:
+            query, features = candidates[0]
+            parses.append([*wording, margin, *features])
+            is_right.append(query == trial.query)
     return Gates(
         _classifier(wordings, makes_sense, _LEAST_SENSE),
         _classifier(parses, is_right, _LEAST_CONFIDENCE) if parses else [1.0],
-        _GREATEST_LOSS,
     )
 
 

@@ -14,7 +14,7 @@ from groundmt.translation.language_model import LanguageModel
 
 ANY, EDGE, NAME = _native.semparse.ANY, _native.semparse.EDGE, _native.semparse.NAME
 
-_QUESTION_ORDER = 3
+QUESTION_ORDER = 3
 _QUERY_ORDER = 4
 
 
@@ -36,7 +36,7 @@ def estimate_model(
     tables = Tables(
         plain_words=sorted({word for example in examples for word in example.words} - name_words),
         name_words=sorted(name_words),
-        contexts=_contexts(questions, _meanings(lexicon)),
+        contexts=word_contexts(questions, _meanings(lexicon)),
         symbol_kinds=sorted((symbol.word, symbol.kind) for symbol in symbols),
         links=link_probabilities(questions, kinds),
         cues=cue_weights(cued, kinds),
@@ -44,7 +44,7 @@ def estimate_model(
     )
     language_models = [
         LanguageModel.train(lines, order, threads=threads)
-        for lines, order in [(texts, _QUESTION_ORDER), (shapes, _QUERY_ORDER)]
+        for lines, order in [(texts, QUESTION_ORDER), (shapes, _QUERY_ORDER)]
     ]
     return Model(grammar, tables, language_models)
 
@@ -57,7 +57,7 @@ def _meanings(lexicon: Lexicon) -> dict[str, float]:
     return meanings | {NAME: 1.0}
 
 
-def _contexts(
+def word_contexts(
     questions: Sequence[Sequence[str]], meanings: dict[str, float]
 ) -> list[tuple[str, str, float]]:
     between = defaultdict(list)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from groundmt import _native
 from groundmt.data.files import read_text, write_text
@@ -16,6 +17,9 @@ from groundmt.translation.language_model import LanguageModel
 
 GOAL = "Query"
 MAX_WORDS = 50
+
+Analysis: TypeAlias = tuple[list[float], float, list[tuple[str, list[float]]]]
+"""The evidence of the wording, the best query's margin, and the queries with their features."""
 
 _LANGUAGE_MODELS = ("questions.lm", "queries.lm")
 
@@ -63,17 +67,33 @@ class Model:
 
     def save(self, folder: Path) -> None:
         self.grammar.save(folder / "rules.txt")
-        write_text(folder / "tables.json", [json.dumps(vars(self.tables), ensure_ascii=False)])
+        write_json(folder / "tables.json", vars(self.tables))
         for name, model in zip(_LANGUAGE_MODELS, self.language_models, strict=True):
             model.save(folder / name)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        try:
-            tables = json.loads(read_text(folder / "tables.json"))
-        except json.JSONDecodeError as error:
-            raise InputError(f"tables.json: {error}") from None
+        tables = read_json(folder / "tables.json")
         for name in "contexts", "symbol_kinds", "links", "cues":
             tables[name] = list(map(tuple, tables[name]))
         language_models = [LanguageModel.load(folder / name) for name in _LANGUAGE_MODELS]
         return cls(Grammar.load(folder / "rules.txt"), Tables(**tables), language_models)
+
+
+def commonest(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Each question's commonest query."""
+    queries: dict[str, Counter[str]] = defaultdict(Counter)
+    for question, query in pairs:
+        queries[question][query] += 1
+    return {question: counts.most_common(1)[0][0] for question, counts in queries.items()}
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, [json.dumps(value, ensure_ascii=False)])
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path.name}: {error}") from None

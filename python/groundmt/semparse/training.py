@@ -1,23 +1,25 @@
 """Trains a semantic parser."""
 
 import logging
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from random import Random
+from collections.abc import Sequence
 
 from groundmt import progress
-from groundmt.errors import InputError, naming
+from groundmt.errors import naming
 from groundmt.query.terms import Term, read_term
-from groundmt.semparse.calibration import calibrate, make_trials
+from groundmt.semparse.calibration import calibrate, make_trials, split_folds
+from groundmt.semparse.engine import GrammarEngine
 from groundmt.semparse.estimation import estimate_model
-from groundmt.semparse.model import MAX_WORDS, Gates, Model
+from groundmt.semparse.model import Gates, Model, commonest
 from groundmt.semparse.names import Example, collect_names, spelled_atoms
-from groundmt.semparse.parser import Parser
-from groundmt.semparse.stems import check_language, stems_of
+from groundmt.semparse.parser import Engine, Parser
+from groundmt.semparse.stems import stems_of
 from groundmt.semparse.symbols import Linearizer, query_text
-from groundmt.semparse.tuning import tune
+from groundmt.semparse.teaching import Entities, Teaching, checked_teaching
+from groundmt.semparse.templates.training import train_templates
+from groundmt.semparse.tuning import CANDIDATES, INITIAL_WEIGHTS, tune
 
-_FOLDS = 4
+# Even a right guess at a lost word would approve a translation that lacks it.
+_GREATEST_LOSS = 0.8
 
 _log = logging.getLogger(__name__)
 
@@ -26,87 +28,82 @@ def train_parser(
     questions: Sequence[str],
     queries: Sequence[str],
     *,
-    entities: Iterable[tuple[str, str]] = (),
+    entities: Entities = (),
     language: str = "english",
+    syntax: str | None = None,
+    method: str | None = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> Parser:
-    """Learn from raw questions and their queries, which are Prolog terms.
+    """Learn from raw questions and their queries.
 
-    `entities` are names with their terms, such as `("new york", "stateid('new york')")`.
-    `language` is that of a Snowball stemmer, or `none`.
+    `entities` are names with their terms, as pairs such as `("texas", "stateid(texas)")` or as a
+    dictionary. `language` is that of a Snowball stemmer, or `none`. `syntax` is `prolog` (or
+    `funql`), `nlmaps`, `lisp` or `sql`; by default, what most queries look like. `method` is
+    `grammar`, the default for Prolog terms without variables, or `templates`.
     """
-    check_language(language)
-    pairs = _read_pairs(questions, queries, language)
-    named = [(stems_of(name, language), _read(term, f"entity {name!r}")) for name, term in entities]
+    teaching = checked_teaching(questions, queries, entities, language, syntax, method)
+    return Parser(train_engine(teaching, seed, threads), teaching)
+
+
+def train_engine(
+    teaching: Teaching, seed: int, threads: int | None, *, calibrated: bool = True
+) -> Engine:
+    """Without being `calibrated` it is quicker to train, and good only for `analyse`."""
+    train = _train_grammar if teaching.method == "grammar" else train_templates
+    return train(teaching, seed, threads, calibrated=calibrated)
+
+
+def _train_grammar(
+    teaching: Teaching, seed: int, threads: int | None, *, calibrated: bool
+) -> GrammarEngine:
+    language = teaching.language
+    pairs = [(stems_of(question, language), read_term(query)) for question, query in teaching.pairs]
+    named = [(stems_of(name, language), _entity(name, term)) for name, term in teaching.entities]
     constants = [term for _, term in named] + spelled_atoms(pairs, language)
     linearizer = Linearizer([term for _, term in pairs], constants)
     listed = [(name, linearizer.tree(term).symbol) for name, term in named]
     examples = [Example(words, linearizer.tree(term)) for words, term in pairs]
 
+    def estimate(seen: Sequence[Example]) -> Model:
+        return estimate_model(seen, collect_names(seen, listed, language), seed, threads)
+
+    if not calibrated:
+        return GrammarEngine(estimate(examples), INITIAL_WEIGHTS, Gates(), language, {})
     # Weights and refusal are learned on questions that the model at hand has not seen.
-    shuffled = Random(seed).sample(examples, len(examples))
-    parts = [shuffled[fold::_FOLDS] for fold in range(min(_FOLDS, len(examples)))]
-    rests = [[e for other in parts if other is not part for e in other] for part in parts]
-    models = []
-    with progress.step("Training the parser", len(parts) + 1) as advance:
-        for seen in *rests, examples:
-            models.append(
-                estimate_model(seen, collect_names(seen, listed, language), seed, threads)
-            )
+    splits, folds = split_folds(examples, seed), []
+    with progress.step("Training the parser", len(splits) + 1) as advance:
+        for seen, held_out in splits:
+            trials = make_trials([(words, tree.linearised()) for words, tree in held_out], seed)
+            folds.append((estimate(seen), trials))
             advance(1)
-        trials = [make_trials(part, seed) for part in parts]
-        folds = list(zip(models[:-1], trials, strict=True))
-        weights = tune(folds, seed, threads)
-        gates = calibrate([(m.native(weights, Gates()), part) for m, part in folds], threads)
-    _warn_of_poor_fit(models[-1], weights, examples, threads)
-    return Parser(models[-1], weights, gates, language, _memorise(examples))
+        model = estimate(examples)
+        advance(1)
+        weights, judged = tune(folds, seed, threads), []
+        for other, trials in folds:
+            texts = [trial.text for trial in trials]
+            analyses = other.native(weights, Gates()).analyse(texts, CANDIDATES, threads)
+            judged += zip(trials, analyses, strict=True)
+    _warn_of_poor_fit(model, weights, examples, threads)
+    gates = calibrate(judged)._replace(greatest_loss=_GREATEST_LOSS)
+    memory = commonest((" ".join(words), query_text(tree.linearised())) for words, tree in examples)
+    return GrammarEngine(model, weights, gates, language, memory)
 
 
-def _read_pairs(
-    questions: Sequence[str], queries: Sequence[str], language: str
-) -> list[tuple[tuple[str, ...], Term]]:
-    if isinstance(questions, str) or isinstance(queries, str):
-        raise InputError("expected a list of questions and a list of queries, not a string")
-    if len(questions) != len(queries):
-        raise InputError(f"there are {len(questions)} questions but {len(queries)} queries")
-    pairs, left_out = [], 0
-    for number, (question, query) in enumerate(zip(questions, queries, strict=True), start=1):
-        words = stems_of(question, language)
-        if query.strip() and 0 < len(words) <= MAX_WORDS:
-            pairs.append((words, _read(query, f"query {number}")))
-        else:
-            left_out += bool(words or query.strip())
-    if left_out:
-        message = "left out %d of %d pairs for an empty side or a question of over %d words"
-        _log.warning(message, left_out, len(questions), MAX_WORDS)
-    if len(pairs) < 2:
-        raise InputError(f"a parser needs at least 2 questions with queries, not {len(pairs)}")
-    return pairs
-
-
-def _read(text: str, description: str) -> Term:
-    with naming(description):
-        return read_term(text)
+def _entity(name: str, term: str) -> Term:
+    with naming(f"entity {name!r}"):
+        return read_term(term)
 
 
 def _warn_of_poor_fit(
     model: Model, weights: dict[str, float], examples: Sequence[Example], threads: int | None
 ) -> None:
     questions = [" ".join(example.words) for example in examples]
-    analyses = model.native(weights, Gates()).analyse(questions, threads)
+    analyses = model.native(weights, Gates()).analyse(questions, CANDIDATES, threads)
     right = sum(
         bool(found) and found[0][0] == example.query.linearised()
         for example, (_, _, found) in zip(examples, analyses, strict=True)
     )
     if 2 * right < len(examples):
-        message = "the rules explain only %d of the %d training queries; expect few new parses"
+        message = "the rules explain only %d of the %d training queries; try the method templates"
         _log.warning(message, right, len(examples))
-
-
-def _memorise(examples: Sequence[Example]) -> dict[str, str]:
-    """Each question's commonest query."""
-    queries: dict[str, Counter[str]] = defaultdict(Counter)
-    for words, query in examples:
-        queries[" ".join(words)][query.linearised()] += 1
-    return {words: query_text(counts.most_common(1)[0][0]) for words, counts in queries.items()}

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from groundmt import _native
 from groundmt.learning.line_search import Array
 from groundmt.learning.tuning.loop import decode_and_merge
 from groundmt.learning.tuning.mert import mert
@@ -12,9 +13,11 @@ from groundmt.learning.tuning.pool import Candidates
 from groundmt.semparse.calibration import Trial
 from groundmt.semparse.model import Gates, Model
 
+CANDIDATES = _native.semparse.CANDIDATES
+
 _MERT_ITERATIONS = 2
 # In the order of a candidate's features: those of the rules, then those of the whole query.
-_INITIAL_WEIGHTS = {
+INITIAL_WEIGHTS = {
     "Word": 0.8,
     "Name": 2.0,
     "Skip": 0.6,
@@ -43,16 +46,16 @@ def _tune_fold(model: Model, trials: Sequence[Trial], seed: int, threads: int | 
 
     def decode(weights: Array) -> list[Candidates]:
         parser = model.native(_named(weights), Gates())
-        analyses = parser.analyse([trial.stems for trial in questions], threads)
+        analyses = parser.analyse([trial.text for trial in questions], CANDIDATES, threads)
         return [
             Candidates([row for _, row in found], [query == trial.query for query, _ in found])
             for trial, (_, _, found) in zip(questions, analyses, strict=True)
         ]
 
-    initial = list(_INITIAL_WEIGHTS.values())
+    initial = list(INITIAL_WEIGHTS.values())
     climb = partial(mert, restarts=0, threads=threads)
     return decode_and_merge(decode, initial, climb, iterations=_MERT_ITERATIONS, seed=seed).weights
 
 
 def _named(weights: Array) -> dict[str, float]:
-    return dict(zip(_INITIAL_WEIGHTS, weights.tolist(), strict=True))
+    return dict(zip(INITIAL_WEIGHTS, weights.tolist(), strict=True))

@@ -1,3 +1,5 @@
+mod templates;
+
 use std::sync::Arc;
 
 use groundmt_semparse::{Context, Cue, Evidence, Gates, Link, Reranker, Schedule, Search, Wording};
@@ -77,17 +79,22 @@ impl Parser {
         &self,
         py: Python<'_>,
         questions: Vec<PyBackedStr>,
+        wanted: usize,
         threads: Option<i64>,
     ) -> PyResult<Vec<Analysis>> {
         run(py, threads, |interrupt| {
             let analyse = |stems: &PyBackedStr| {
-                let found = self.0.analyse(stems, interrupt)?;
+                let found = self.0.analyse(stems, wanted, interrupt)?;
                 let candidates = found.candidates.into_iter().map(|c| (c.query, c.features));
                 Ok((found.wording, found.margin, candidates.collect()))
             };
             questions.par_iter().map(analyse).collect()
         })
     }
+}
+
+fn schedule_of((epochs, rate, penalty, dropout, seed): (u32, f32, f32, f32, u64)) -> Schedule {
+    Schedule { epochs, rate, penalty, dropout, seed }
 }
 
 /// The weights, and each rule's uses.
@@ -105,8 +112,7 @@ fn fit(
 ) -> PyResult<(Vec<f32>, Vec<f32>)> {
     let mut features = Ragged::default();
     rule_features.into_iter().for_each(|row| features.push(row));
-    let (epochs, rate, penalty, dropout, seed) = schedule;
-    let schedule = Schedule { epochs, rate, penalty, dropout, seed };
+    let schedule = schedule_of(schedule);
     run(py, threads, |interrupt| {
         let search = Search::new(grammar.0.clone(), goal)?;
         groundmt_semparse::fit(&search, &pairs, &features, &initial, &schedule, interrupt)
@@ -117,8 +123,14 @@ fn fit(
 #[pymodule(submodule)]
 pub mod semparse {
     #[pymodule_export]
+    use super::templates::{TemplateParser, fit_templates};
+    #[pymodule_export]
     use super::{Parser, fit};
 
+    #[pymodule_export]
+    const CANDIDATES: usize = groundmt_semparse::CANDIDATES;
+    #[pymodule_export]
+    const LONGEST_NAME: usize = groundmt_semparse::templates::LONGEST_NAME;
     #[pymodule_export]
     const NAME: &str = groundmt_semparse::NAME;
     #[pymodule_export]

@@ -1,5 +1,5 @@
 //! Maximises the probability of each sentence's target, summed over its derivations (Blunsom, Cohn
-//! and Osborne 2008), by averaged AdaGrad (Duchi, Hazan and Singer 2011).
+//! and Osborne 2008).
 
 use std::sync::Arc;
 
@@ -10,25 +10,14 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::Search;
+use crate::adagrad::{AdaGrad, Schedule};
 use crate::probability::count_rules;
 
-/// Keeps AdaGrad from taking a full step on a feature's first, tiny gradient.
-const INITIAL_SQUARES: f32 = 0.1;
 /// Rules whose expected counts differ by less are left out of a step.
 const NEGLIGIBLE: f32 = 1e-4;
 
 /// A prime, so that features numbered at regular intervals are not hidden together.
 const MASK_LENGTH: usize = 509;
-
-pub struct Schedule {
-    pub epochs: u32,
-    pub rate: f32,
-    /// The weight of the squared distance from the initial weights, halved.
-    pub penalty: f32,
-    /// The share of the features that each step hides (Srivastava et al. 2014).
-    pub dropout: f32,
-    pub seed: u64,
-}
 
 pub struct Fit {
     pub weights: Vec<f32>,
@@ -57,24 +46,20 @@ pub fn fit(
     let examples = examples.collect::<Result<Vec<_>>>()?;
     let mut examples: Vec<_> = examples.into_iter().flatten().collect();
 
-    let mut learner = Learner::new(features, initial);
-    let mut weights = initial.to_vec();
+    let optimizer = AdaGrad::new(initial, schedule);
+    let mut learner = Learner { features, optimizer, mask: [1.0; MASK_LENGTH] };
     let mut order: Vec<usize> = (0..examples.len()).collect();
     for epoch in 0..schedule.epochs {
-        let seed = xxh3_64_with_seed(&epoch.to_le_bytes(), schedule.seed);
-        order.sort_by_cached_key(|&index| xxh3_64_with_seed(&(index as u64).to_le_bytes(), seed));
+        let seed = schedule.shuffle(epoch, &mut order);
         for &index in &order {
             interrupt.check()?;
             learner.drop_out(schedule.dropout, seed ^ index as u64);
-            learner.step(&mut examples[index], schedule.rate);
+            learner.step(&mut examples[index]);
         }
-        // The mean over the second half of the epochs.
-        let share = 1.0 / (1 + epoch.saturating_sub(schedule.epochs / 2)) as f32;
-        weights.iter_mut().zip(&learner.weights).for_each(|(mean, w)| *mean += share * (w - *mean));
-        learner.shrink(initial, schedule);
+        learner.optimizer.end_epoch(epoch);
     }
 
-    learner.weights = weights;
+    learner.optimizer.weights = std::mem::take(&mut learner.optimizer.mean);
     learner.drop_out(0.0, 0);
     let mut uses = vec![0.0; features.len()];
     for example in &mut examples {
@@ -83,7 +68,7 @@ pub fn fit(
         count_rules(&mut example.correct, &factors, 1.0, &mut counts);
         example.rules.iter().zip(counts).for_each(|(&rule, count)| uses[rule as usize] += count);
     }
-    Ok(Fit { weights: learner.weights, uses })
+    Ok(Fit { weights: learner.optimizer.weights, uses })
 }
 
 impl Example {
@@ -105,20 +90,12 @@ impl Example {
 
 struct Learner<'a> {
     features: &'a Ragged<(u32, f32)>,
-    weights: Vec<f32>,
-    squares: Vec<f32>,
-    /// All zero between steps.
-    gradient: Vec<f32>,
+    optimizer: AdaGrad<'a>,
     /// What to multiply a feature by, at its number modulo the length.
     mask: [f32; MASK_LENGTH],
 }
 
-impl<'a> Learner<'a> {
-    fn new(features: &'a Ragged<(u32, f32)>, initial: &[f32]) -> Self {
-        let (squares, gradient) = (vec![INITIAL_SQUARES; initial.len()], vec![0.0; initial.len()]);
-        Self { features, weights: initial.to_vec(), squares, gradient, mask: [1.0; MASK_LENGTH] }
-    }
-
+impl Learner<'_> {
     fn drop_out(&mut self, share: f32, seed: u64) {
         for (place, factor) in self.mask.iter_mut().enumerate() {
             let draw = xxh3_64_with_seed(&(place as u64).to_le_bytes(), seed) as f32;
@@ -133,40 +110,24 @@ impl<'a> Learner<'a> {
     }
 
     fn factors(&self, example: &Example) -> Vec<f32> {
-        let term = |(feature, value): (usize, f32)| self.weights[feature] * value;
+        let term = |(feature, value): (usize, f32)| self.optimizer.weights[feature] * value;
         let score = |&rule: &u32| self.visible(rule).map(term).sum::<f32>();
         example.rules.iter().map(|rule| score(rule).exp()).collect()
     }
 
-    fn step(&mut self, example: &mut Example, rate: f32) {
+    fn step(&mut self, example: &mut Example) {
         let factors = self.factors(example);
         let mut surplus = vec![0.0; factors.len()];
         count_rules(&mut example.correct, &factors, 1.0, &mut surplus);
         count_rules(&mut example.all, &factors, -1.0, &mut surplus);
-        let mut touched = Vec::new();
         for (&rule, count) in example.rules.iter().zip(surplus) {
             if count.abs() > NEGLIGIBLE {
                 for &(feature, value) in &self.features[rule as usize] {
-                    self.gradient[feature as usize] +=
-                        count * value * self.mask[feature as usize % MASK_LENGTH];
-                    touched.push(feature as usize);
+                    let slope = count * value * self.mask[feature as usize % MASK_LENGTH];
+                    self.optimizer.add(feature as usize, slope);
                 }
             }
         }
-        for feature in touched {
-            let slope = std::mem::take(&mut self.gradient[feature]);
-            if slope != 0.0 {
-                self.squares[feature] += slope * slope;
-                self.weights[feature] += rate * slope / self.squares[feature].sqrt();
-            }
-        }
-    }
-
-    /// A whole epoch's penalty, as one proximal step.
-    fn shrink(&mut self, initial: &[f32], schedule: &Schedule) {
-        for ((weight, start), squares) in self.weights.iter_mut().zip(initial).zip(&self.squares) {
-            let pull = schedule.penalty * schedule.rate / squares.sqrt();
-            *weight = start + (*weight - start) / (1.0 + pull);
-        }
+        self.optimizer.step();
     }
 }

@@ -8,10 +8,10 @@ use quick_cache::sync::Cache;
 
 use crate::{Evidence, QUERY_FEATURES, Reranker, Search, Wording};
 
-/// How many queries are reranked.
-const CANDIDATES: usize = 10;
+/// How many queries are reranked, unless more are asked for.
+pub const CANDIDATES: usize = 10;
 /// A lead beyond this, or the lack of a rival, says no more.
-const WIDEST_MARGIN: f32 = 6.0;
+pub(crate) const WIDEST_MARGIN: f32 = 6.0;
 const CACHED_QUESTIONS: usize = 200_000;
 
 /// What a question must pass. Each linear classifier must give it a positive score.
@@ -99,9 +99,9 @@ impl Parser {
         Ok(best.filter(|(_, confidence)| confidence + own > 0.0).map(|(query, _)| query))
     }
 
-    pub fn analyse(&self, stems: &str, interrupt: &Interrupt) -> Result<Analysis> {
+    pub fn analyse(&self, stems: &str, wanted: usize, interrupt: &Interrupt) -> Result<Analysis> {
         let reading = self.wording.read(stems);
-        let (margin, candidates) = self.decode(&reading.significant, CANDIDATES, interrupt)?;
+        let (margin, candidates) = self.decode(&reading.significant, wanted, interrupt)?;
         Ok(Analysis { wording: reading.evidence, margin, candidates })
     }
 
@@ -116,7 +116,7 @@ impl Parser {
         let kinds: Vec<_> = forest.words().iter().map(|word| self.reranker.kind(word)).collect();
         let expected = self.reranker.expectations(&self.wording.classes(words));
         let mut list = KBest::new(forest, true);
-        list.find(CANDIDATES);
+        list.find(wanted.max(CANDIDATES));
 
         let mut query = Vec::new();
         let rescore = |entry: usize| {
@@ -143,6 +143,6 @@ impl Parser {
     }
 }
 
-fn dot(weights: &[f32], values: &[f32]) -> f32 {
+pub(crate) fn dot(weights: &[f32], values: &[f32]) -> f32 {
     weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
 }

@@ -45,6 +45,11 @@ def flattened(pieces: Iterable[Piece]) -> Iterator[str | Constant]:
             yield piece
 
 
+def blanked(pieces: Iterable[Piece]) -> str:
+    """The text, with a question mark for each constant."""
+    return "".join(piece if isinstance(piece, str) else "?" for piece in flattened(pieces))
+
+
 def separated(items: Iterable[Piece], separator: str) -> list[Piece]:
     return [piece for item in items for piece in (separator, item)][1:]
 

@@ -6,6 +6,7 @@ FROM clause as its scope, so parts from different statements still refer to tabl
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from groundmt.errors import InputError
 from groundmt.semparse.syntaxes.nodes import (
@@ -14,7 +15,7 @@ from groundmt.semparse.syntaxes.nodes import (
     Node,
     Piece,
     flattened,
-    joined,
+    blanked,
 )
 from groundmt.semparse.syntaxes.sql_tokens import (
     COMPOUNDS,
@@ -27,6 +28,7 @@ from groundmt.semparse.syntaxes.sql_tokens import (
 )
 
 _NUMBER = re.compile(r"-?\.?[0-9]")
+_BEFORE_STAR = ("SELECT", "DISTINCT", "ALL", ",", ".")
 # A long chain of conditions would nest deeper than Python's stack.
 _MOST_CONDITIONS = 12
 
@@ -49,11 +51,13 @@ def write_constant(constant: Constant) -> str:
 def _statement(items: Bracketed) -> Node:
     columns, tables, conditions, rest = clauses(items)
     if items[0] != "SELECT" or any(word in items for word in COMPOUNDS) or not tables:
-        return Node("statement", tuple(flattened(_expression(items))), "whole")
+        whole = tuple(flattened(_expression(items)))
+        return Node("statement", whole, blanked(whole))
     source = list(flattened(_expression(tables)))
-    scope = joined(Node("", tuple(source)), lambda _: "?")
+    scope = blanked(source)
     # Later clauses may name a column by its alias or its number.
-    width = "*" if "*" in columns else str(columns.count(",") + 1)
+    has_star = any(item == "*" and before in _BEFORE_STAR for before, item in pairwise(columns))
+    width = f"* {scope}" if has_star else str(columns.count(",") + 1)
     aliases = [str(columns[at + 1]) for at, item in enumerate(columns[:-1]) if item == "AS"]
     scope = " ".join([scope, *aliases])
     pieces: list[Piece] = ["SELECT ", _part("columns", columns[1:], f"{scope} {width}")]

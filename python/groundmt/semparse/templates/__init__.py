@@ -1,0 +1,1 @@
+"""The parser that builds a query from templates, and copies names from the question."""

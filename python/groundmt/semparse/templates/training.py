@@ -1,0 +1,156 @@
+"""Trains a template parser."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from groundmt import _native, progress
+from groundmt.errors import InputError, naming
+from groundmt.semparse.calibration import calibrate, make_trials, split_folds
+from groundmt.semparse.estimation import NAME, QUESTION_ORDER, word_contexts
+from groundmt.semparse.model import Gates, commonest
+from groundmt.semparse.syntaxes import Syntax, find_syntax
+from groundmt.semparse.syntaxes.nodes import Constant, blanked, flattened
+from groundmt.semparse.teaching import Teaching
+from groundmt.semparse.templates.copying import Span, Style, common_style, word_spellings
+from groundmt.semparse.templates.cutting import Copy, Example, Listed, Step, cut_queries
+from groundmt.semparse.templates.engine import TemplateEngine
+from groundmt.semparse.templates.inventory import Numbering, build_inventory, copied_places, site_of
+from groundmt.semparse.templates.model import TemplateModel
+from groundmt.semparse.templates.words import Question, read_question
+from groundmt.semparse.templates.writing import LISTED, Known, Writer, by_stems
+from groundmt.translation.language_model import LanguageModel
+
+_EPOCHS = 10
+_RATE = 0.1
+_PENALTY = 2.0
+_DROPOUT = 0.2
+# Refusal is learned on as many folds as it takes to hold out this many questions.
+_ENOUGH_HELD_OUT = 300
+
+
+def train_templates(
+    teaching: Teaching, seed: int, threads: int | None, *, calibrated: bool = True
+) -> TemplateEngine:
+    """Without being `calibrated` it is quicker to train, and good only for `analyse`."""
+    syntax, language = find_syntax(teaching.syntax), teaching.language
+    examples = [
+        Example(read_question(question, language), syntax.read(query))
+        for question, query in teaching.pairs
+    ]
+    listed = [_listed(name, term, syntax, language) for name, term in teaching.entities]
+    listed = [entity for entity in listed if entity.name.letters]
+
+    def train(seen: Sequence[Example]) -> TemplateModel:
+        return _estimate(seen, listed, syntax, language, seed, threads)
+
+    if not calibrated:
+        return TemplateEngine(train(examples), Gates(), language, syntax.name, {})
+    folds = split_folds(examples, seed)
+    folds = folds[: -(-_ENOUGH_HELD_OUT // len(folds[0][1]))]
+    judged = []
+    with progress.step("Training the parser", len(folds) + 1) as advance:
+        for seen, held_out in folds:
+            engine = TemplateEngine(train(seen), Gates(), language, syntax.name, {})
+            pairs = [(one.text.split(), syntax.write(query)) for one, query in held_out]
+            trials = make_trials(pairs, seed)
+            analyses = engine.analyse([trial.text for trial in trials], 1, threads)
+            judged += zip(trials, analyses, strict=True)
+            advance(1)
+        model = train(examples)
+        advance(1)
+    memory = commonest((question.plain, syntax.write(query)) for question, query in examples)
+    return TemplateEngine(model, calibrate(judged), language, syntax.name, memory)
+
+
+def _listed(name: str, term: str, syntax: Syntax, language: str) -> Listed:
+    with naming(f"entity {name!r}"):
+        pieces = list(flattened([syntax.read(term)]))
+        constants = [piece for piece in pieces if isinstance(piece, Constant)]
+        if not constants:
+            raise InputError(f"expected a constant, such as a name in single quotes, not {term!r}")
+    # Of several, the name's own: the second in keyval('name','Paris'), the first in city(paris, fr).
+    words = read_question(name, language)
+    own = (one for one in constants if read_question(one.text, language).letters == words.letters)
+    constant = next(own, constants[-1])
+    return Listed(words, constant, blanked(pieces))
+
+
+def _estimate(
+    examples: Sequence[Example],
+    listed: Sequence[Listed],
+    syntax: Syntax,
+    language: str,
+    seed: int,
+    threads: int | None,
+) -> TemplateModel:
+    questions = [example.question for example in examples]
+    queries = cut_queries(examples, listed, syntax, language)
+    numbering = Numbering.of(queries)
+    inventory = build_inventory(questions, queries, listed, numbering, language)
+
+    def ways(step: Step) -> Sequence[int | Span]:
+        return step[1].spans if isinstance(step[1], Copy) else [numbering.templates[step[1]]]
+
+    pairs = list(zip(questions, queries, strict=True))
+    lessons = [(question.stems, list(map(ways, query))) for question, query in pairs]
+    schedule = _EPOCHS, _RATE, _PENALTY, _DROPOUT, seed % 2**64
+    weights = _native.semparse.fit_templates(inventory, lessons, schedule)
+    outlines = [_outline(question, query) for question, query in pairs]
+    meanings = {word: meaning for word, _, _, meaning in inventory.words} | {NAME: 1.0}
+    return TemplateModel(
+        inventory,
+        _writer(pairs, listed, numbering),
+        weights,
+        LanguageModel.train(list(map(" ".join, outlines)), QUESTION_ORDER, threads=threads),
+        word_contexts(outlines, meanings),
+    )
+
+
+def _outline(question: Question, query: Sequence[Step]) -> list[str]:
+    copied = copied_places(query)
+    runs = groupby(enumerate(question.words), lambda placed: placed[0] in copied)
+    return [
+        stem for is_name, run in runs for stem in ([NAME] if is_name else [w.stem for _, w in run])
+    ]
+
+
+def _writer(
+    pairs: Iterable[tuple[Question, Sequence[Step]]], listed: Sequence[Listed], numbering: Numbering
+) -> Writer:
+    uses = [
+        (one.name.stems, Known(one.name.letters, LISTED, Style(one.constant.form), one.constant))
+        for one in listed
+    ]
+    styles: dict[object, dict[Constant, Style]] = defaultdict(dict)
+    for question, query in pairs:
+        for slot, filler in query:
+            if isinstance(filler, Copy):
+                name, style = (
+                    question.part(*filler.spans[0]),
+                    filler.style or Style(filler.constant.form),
+                )
+                known = Known(name.letters, numbering.slots[slot], style, filler.constant)
+                uses.append((name.stems, known))
+                styles[slot][filler.constant] = styles[site_of(slot)][filler.constant] = style
+
+    def styles_of(own: Sequence[Style], nearby: Sequence[Style]) -> list[Style]:
+        numbers = [style for style in own or nearby if style.form == "number"]
+        names = [style for style in own or nearby if style.form != "number"]
+        return numbers[:1] + ([common_style(names, nearby)] if names else [])
+
+    return Writer(
+        [
+            (
+                template.texts,
+                [numbering.slots[template, at] for at in range(len(template.texts) - 1)],
+            )
+            for template in numbering.templates
+        ],
+        [
+            styles_of([*styles[slot].values()], [*styles[site_of(slot)].values()])
+            for slot in numbering.slots
+        ],
+        by_stems(uses),
+        word_spellings(list(dict.fromkeys(known.constant.text for _, known in uses))),
+    )
