@@ -14,8 +14,8 @@ from groundmt.semparse.syntaxes.nodes import (
     Constant,
     Node,
     Piece,
-    flattened,
     blanked,
+    flattened,
 )
 from groundmt.semparse.syntaxes.sql_tokens import (
     COMPOUNDS,

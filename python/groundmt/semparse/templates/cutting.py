@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import chain, groupby
+from itertools import chain
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
@@ -117,8 +117,11 @@ def _open_places(spelled: Mapping[_Place, Mapping[Constant, Sequence[bool]]]) ->
 
 def _placed(node: Node) -> list[tuple[_Place, Piece]]:
     pieces: list[Piece] = []
-    for is_text, run in groupby(node.pieces, lambda piece: isinstance(piece, str)):
-        pieces += ["".join(map(str, run))] if is_text else run
+    for piece in node.pieces:
+        if isinstance(piece, str) and pieces and isinstance(pieces[-1], str):
+            pieces[-1] += piece
+        else:
+            pieces.append(piece)
     return [((node.kind, len(pieces), place), piece) for place, piece in enumerate(pieces)]
 
 

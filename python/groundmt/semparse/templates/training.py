@@ -69,7 +69,7 @@ def _listed(name: str, term: str, syntax: Syntax, language: str) -> Listed:
         constants = [piece for piece in pieces if isinstance(piece, Constant)]
         if not constants:
             raise InputError(f"expected a constant, such as a name in single quotes, not {term!r}")
-    # Of several, the name's own: the second in keyval('name','Paris'), the first in city(paris, fr).
+    # Of several, the name's own: the second in keyval('name','Paris'), the first in city(pau, fr).
     words = read_question(name, language)
     own = (one for one in constants if read_question(one.text, language).letters == words.letters)
     constant = next(own, constants[-1])
