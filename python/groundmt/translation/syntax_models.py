@@ -1,0 +1,92 @@
+"""What a tree-to-string or string-to-tree decoder needs, apart from its language model."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from groundmt import _native
+from groundmt.syntax.trees import Tree
+from groundmt.translation.alignment import as_corpus
+from groundmt.translation.extraction import Extractor, as_alignments
+from groundmt.translation.grammar import Grammar
+from groundmt.translation.search_settings import SearchSettings
+from groundmt.translation.tree_rules import (
+    Alignments,
+    Sentences,
+    TreeRuleSettings,
+    extract_tree_rules,
+)
+
+_SHARED_WEIGHTS = {
+    "LanguageModel": 0.1,
+    "LanguageModel_OOV": -1.0,
+    "PassThrough": -0.5,
+    "WordPenalty": -0.25,
+    "EgivenF": -0.05,
+    "FgivenE": -0.03,
+    "RuleGivenLabel": -0.01,
+    "LexEgivenF": -0.02,
+    "LexFgivenE": -0.04,
+    "RareRule": -0.05,
+    # Those of the word rules.
+    "CountEF": 0.05,
+    "SampleCountF": -0.05,
+    "EgivenFCoherent": -0.05,
+    "MaxLexEgivenF": -0.04,
+    "MaxLexFgivenE": -0.05,
+}
+TREE_TO_STRING_WEIGHTS = _SHARED_WEIGHTS | {"BackOff": -0.1, "BackOffSwap": 0.0}
+STRING_TO_TREE_WEIGHTS = _SHARED_WEIGHTS | {"Glue": -0.2, "Fragment": -0.1, "GuessedTag": -0.1}
+
+
+class SyntaxModel(NamedTuple):
+    rules: list[Grammar | Extractor]
+    """The tree rules, and rules for single words whatever their labels."""
+    weights: dict[str, float]
+    settings: SearchSettings
+
+
+def tree_to_string(
+    sources: Sentences,
+    targets: Sentences,
+    source_trees: Iterable[Tree],
+    alignments: Alignments,
+    *,
+    settings: TreeRuleSettings | None = None,
+    threads: int | None = None,
+) -> SyntaxModel:
+    """From tokenised pairs and their links. Its decoder takes `tree_input(tree)`."""
+    rules = _rules(sources, targets, source_trees, alignments, "source", settings, threads)
+    return SyntaxModel(rules, dict(TREE_TO_STRING_WEIGHTS), SearchSettings(search="tree"))
+
+
+def string_to_tree(
+    sources: Sentences,
+    targets: Sentences,
+    target_trees: Iterable[Tree],
+    alignments: Alignments,
+    *,
+    settings: TreeRuleSettings | None = None,
+    threads: int | None = None,
+) -> SyntaxModel:
+    """From tokenised pairs and their links. `target_tree` gives a translation's tree."""
+    rules = _rules(sources, targets, target_trees, alignments, "target", settings, threads)
+    search = SearchSettings(goal=_native.ghkm.GOAL, max_span=20, label_limit=8)
+    return SyntaxModel(rules, dict(STRING_TO_TREE_WEIGHTS), search)
+
+
+def _rules(
+    sources: Sentences,
+    targets: Sentences,
+    trees: Iterable[Tree],
+    alignments: Alignments,
+    side: Literal["source", "target"],
+    settings: TreeRuleSettings | None,
+    threads: int | None,
+) -> list[Grammar | Extractor]:
+    sources, targets, links = as_corpus(sources), as_corpus(targets), as_alignments(alignments)
+    return [
+        extract_tree_rules(
+            sources, targets, trees, links, side=side, settings=settings, threads=threads
+        ),
+        Extractor(sources, targets, links, max_symbols=1, max_gaps=0, threads=threads),
+    ]
