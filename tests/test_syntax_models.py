@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 import groundmt as gmt
 from groundmt import Gap, Rule, testing
 from groundmt.syntax.trees import Tree
+from groundmt.translation.glossary import Glossary
 from groundmt.translation.syntax_models import string_to_tree, tree_to_string
 from groundmt.translation.target_trees import target_tree
-from groundmt.translation.tree_input import input_words, tree_input, without_brackets
+from groundmt.translation.tree_input import input_words, tree_input, with_terms, without_brackets
 from groundmt.translation.tree_rules import TreeRuleSettings, extract_tree_rules
 
 ENGLISH = "he visited the white house"
@@ -250,8 +251,10 @@ def test_the_matcher_finds_what_brute_force_finds(data):
                 [Gap(s.index) if isinstance(s, Gap) else s for s in side]
                 for side in (flat.source, flat.target)
             )
-            rule = rule if source == [Gap(1)] else Rule(source, target)  # noqa: PLW2901
-        rules.append(Rule(rule.source, rule.target, {"F": data.draw(st.integers(-3, 3))}, rule.label))
+            rule = rule if source == [Gap(1)] else Rule(source, target)
+        rules.append(
+            Rule(rule.source, rule.target, {"F": data.draw(st.integers(-3, 3))}, rule.label)
+        )
     weights = {"F": 1, "BackOff": -0.5, "BackOffSwap": -0.25, "PassThrough": -2}
     text = tree_input(trees[0])
     entries = gmt.Decoder(gmt.Grammar(rules), (), weights, TREE_SEARCH).kbest(text, 100_000)
@@ -298,9 +301,17 @@ def test_a_plain_rule_applies_at_a_node_with_its_words(to_japanese):
     assert decoder.kbest(tree_input(TREE), 1, rules=term)[0].text == "彼 は 官邸 を 訪問 した"
 
 
+def test_a_term_becomes_one_word_even_across_constituents():
+    parts = list(Glossary({"visited the": "x"}).split(TREE.words))
+    marked = with_terms(tree_input(TREE), parts)
+    assert marked.startswith(f"(S (NP (PRP he ) ) (VP (NP (DT {parts[1][0]} ) (@NP (JJ white )")
+
+
 def test_an_unknown_word_takes_an_open_class_tag_and_the_rest_is_glued():
     trees = [Tree.parse(f"(NP (DT the) (NN {noun}))") for noun in ("cat", "dog")]
-    model = string_to_tree(["その 猫", "その 犬"], ["the cat", "the dog"], trees, [[(0, 0), (1, 1)]] * 2)
+    model = string_to_tree(
+        ["その 猫", "その 犬"], ["the cat", "the dog"], trees, [[(0, 0), (1, 1)]] * 2
+    )
     decoder = gmt.Decoder(model.rules, (), *model[1:])
     assert str(target_tree(decoder.kbest("その 鳥", 1))) == "(NP (DT the) (NN 鳥))"
     glued = target_tree(decoder.kbest("その 猫 その 犬", 1))

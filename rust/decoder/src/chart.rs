@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub use beam::Beam;
 use groundmt_grammar::RuleGroup;
 use groundmt_text::{Error, Result};
-pub use parser::{parse, parse_pruned};
+pub use parser::parse_pruned;
 use rustc_hash::FxHashMap;
 
 /// Rules with many adjacent gaps match in exponentially many ways.

@@ -46,18 +46,7 @@ struct Parser<'a, 'b, 'c> {
     filled: Vec<u32>,
 }
 
-/// The chart has no nodes if `goal` does not span the sentence.
-pub fn parse<'a>(
-    sentence: &[&str],
-    grammars: &[(&'a Grammar, Scope)],
-    labels: &Labels,
-    goal: &str,
-    interrupt: &Interrupt,
-) -> Result<Chart<'a>> {
-    parse_pruned(sentence, grammars, labels, goal, None, interrupt)
-}
-
-/// The chart has no nodes if `goal` does not span the sentence.
+/// The chart has no nodes if `goal` does not span the sentence. Without a beam it is exact.
 pub fn parse_pruned<'a>(
     sentence: &[&str],
     grammars: &[(&'a Grammar, Scope)],
