@@ -44,6 +44,8 @@ def test_every_tuner_finds_the_weights_for_every_metric(optimizer, metric):
     tuned = gmt.tune(model, examples, optimizer=optimizer, metric=metric, iterations=3)
     assert not any(is_right(model, examples)) and all(is_right(tuned, examples))
     assert model.weights == before
+    sizes = [np.median([abs(each[name]) for name in before]) for each in (before, tuned.weights)]
+    assert 0.7 < sizes[1] / sizes[0] < 1.42
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS[1:])

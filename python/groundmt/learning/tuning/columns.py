@@ -1,6 +1,7 @@
 """Between named features and the columns of a pool."""
 
 from collections.abc import Iterable, Mapping
+from math import log2
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,8 +22,16 @@ class Columns:
         self._sparse = sparse
         self._numbers = {name: number for number, name in enumerate(tuned, start=1)}
         self.start = [1.0, *tuned.values()]
+        self._yardstick = [self._numbers[n] for n in tuned if tuned[n] and not is_sparse_feature(n)]
+        self._scale = self._size(np.array(self.start))
 
     def named(self, weights: Array) -> dict[str, float]:
+        """On the starting weights' scale, which the learners' steps assume.
+
+        The factor is a power of two, so that not even rounding changes a ranking.
+        """
+        if size := self._size(weights):
+            weights = weights * 2.0 ** round(log2(self._scale / size))
         scale, *tuned = weights.tolist()
         # Features that turned up after these weights were chosen have none.
         named = {name: weight for name, weight in zip(self._numbers, tuned, strict=False) if weight}
@@ -51,6 +60,9 @@ class Columns:
         if self._fixed:
             table.sum_duplicates()
         return Pool(table, np.vstack(statistics), np.concatenate(sentences))
+
+    def _size(self, weights: Array) -> float:
+        return float(np.median(np.abs(weights[self._yardstick]))) if self._yardstick else 0.0
 
     def _place(self, name: str) -> tuple[int, float]:
         if not self._sparse and is_sparse_feature(name):
