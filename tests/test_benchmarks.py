@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 
 import pytest
-
 from benchmarks.rows import ON_REQUEST, ROWS
 
 ROOT = Path(__file__).parents[1]

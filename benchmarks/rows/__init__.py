@@ -1,6 +1,17 @@
 """A row takes a `Runner` and a `Suite`, and yields its comparisons."""
 
-from benchmarks.rows import alignment, conditions, decoding, extraction, learning, lm, parsing, scoring, tuning
+from benchmarks.rows import (
+    alignment,
+    conditions,
+    decoding,
+    extraction,
+    learning,
+    lm,
+    parsing,
+    phrases,
+    scoring,
+    tuning,
+)
 
 ROWS = {
     "decode": decoding.best,
@@ -15,10 +26,12 @@ ROWS = {
     "extract": extraction.extract,
     "bleu": scoring.bleu,
     "queries": scoring.queries,
+    "phrases": phrases.best,
+    "phrases-bleu": phrases.bleu,
     "mert": tuning.mert,
     "pcfg": parsing.pcfg,
     "threads": conditions.threads,
     "latency": conditions.latency,
     "growth": conditions.growth,
 }
-ON_REQUEST = ("experiment-all",)
+ON_REQUEST = ("experiment-all", "phrases-bleu")

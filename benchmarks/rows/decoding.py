@@ -34,7 +34,7 @@ def best(run: Runner, suite: Suite) -> Iterator[Comparison]:
         ]
         for peer, grammar, target, theirs, their_scores in peers:
             for way, (side, scores) in _best(run, workload, grammar, workload.weights).items():
-                check = _as_good(scores, their_scores) if theirs else None
+                check = as_good(scores, their_scores) if theirs else None
                 yield Comparison(f"1-best, {way}", workload.name, side, peer, theirs, target, check)
 
 
@@ -103,7 +103,7 @@ def _last_fields(side: Measurement) -> list[float]:
     return [float(line.split()[-1]) for line in side.lines()]
 
 
-def _as_good(ours: Sequence[float], theirs: Sequence[float]) -> Check:
+def as_good(ours: Sequence[float], theirs: Sequence[float]) -> Check:
     gains = [(a - b) / max(abs(b), 1) for a, b in zip(ours, theirs, strict=True)]
     better = sum(gain > 2 * _RELATIVE_ROUNDING for gain in gains)
     worse = sum(gain < -2 * _RELATIVE_ROUNDING for gain in gains)

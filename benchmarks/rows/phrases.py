@@ -11,7 +11,7 @@ from benchmarks.formats import phrase_table, write_moses_phrase_system
 from benchmarks.inputs import Corpus, Workload, cached
 from benchmarks.measure import Measurement, Runner
 from benchmarks.report import Check, Comparison, same_numbers
-from benchmarks.rows.decoding import _as_good, command
+from benchmarks.rows.decoding import as_good, command
 from benchmarks.suites import Suite
 from groundmt.data import sets
 from groundmt.data.files import read_lines
@@ -52,7 +52,7 @@ class System:
         if theirs is None:
             return _SETTINGS.pop_limit, self.ours(_SETTINGS.pop_limit)
         for pop_limit in (limit for limit in _POP_LIMITS if limit >= least):
-            if _as_good(self.ours(pop_limit, once=True).scores, theirs.scores).passed:
+            if as_good(self.ours(pop_limit, once=True).scores, theirs.scores).passed:
                 break
         return pop_limit, self.ours(pop_limit)
 
@@ -92,7 +92,7 @@ def best(run: Runner, suite: Suite) -> Iterator[Comparison]:
         for peer, search in _SEARCHES.items():
             theirs = system.theirs(peer, *search)
             pop_limit, ours = system.matched(theirs)
-            check = theirs and _as_good(ours.scores, theirs.scores)
+            check = theirs and as_good(ours.scores, theirs.scores)
             title = f"Phrase-based 1-best, pop limit {pop_limit}"
             yield _comparison(title, system, ours, peer, theirs, 2, check)
 
@@ -136,7 +136,7 @@ def bleu(run: Runner, suite: Suite, part: str = "test") -> Iterator[Comparison]:
                 gmt.corpus_bleu(side.texts, references, tokenize="none").score
                 for side in (ours, theirs)
             )
-            scores = _as_good(ours.scores, theirs.scores)
+            scores = as_good(ours.scores, theirs.scores)
             evidence = f"BLEU {our_bleu:.2f}; {their_bleu:.2f}; {scores.evidence}"
             check = Check(our_bleu >= their_bleu and scores.passed, evidence)
         title = f"Phrase-based 1-best, tuned, pop limit {pop_limit}"

@@ -4,6 +4,7 @@ from .data.free917 import load_free917 as load_free917
 from .data.general import load_general_de_en as load_general_de_en
 from .data.geoquery import load_geoquery as load_geoquery
 from .data.geoquery_sql import load_geoquery_sql as load_geoquery_sql
+from .data.glossaries import read_glossary as read_glossary
 from .data.nbest import Hypothesis as Hypothesis
 from .data.nbest import moses_lines as moses_lines
 from .data.nbest import read_nbest as read_nbest
@@ -89,4 +90,10 @@ from .translation.model import Model as Model
 from .translation.model import load as load
 from .translation.moses import read_phrase_table as read_phrase_table
 from .translation.moses import write_phrase_table as write_phrase_table
+from .translation.syntax_models import string_to_tree as string_to_tree
+from .translation.syntax_models import tree_to_string as tree_to_string
+from .translation.target_trees import target_tree as target_tree
+from .translation.tree_input import tree_input as tree_input
+from .translation.tree_rules import TreeRuleSettings as TreeRuleSettings
+from .translation.tree_rules import extract_tree_rules as extract_tree_rules
 from .translation.weights import Weights as Weights

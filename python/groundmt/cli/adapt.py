@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from groundmt.cli import options
+from groundmt.cli import models, options
 from groundmt.cli.feedback import FeedbackOptions, feedback_options
 from groundmt.cli.learning import given, learning_options
 from groundmt.learning.adaptation import adapt
@@ -18,6 +18,7 @@ from groundmt.translation.model import MODEL_FOLDER, load
 @click.option("--learner", type=click.Choice(list(LEARNERS)), default="rebol")
 @click.option("--grow/--no-grow", default=True, help="Learn new rules too; else as in the paper.")
 @learning_options
+@models.rule_features
 @options.seed
 @options.threads
 def command(folder: Path, out: Path, threads: int | None, **settings: Any) -> None:
@@ -33,6 +34,6 @@ def command(folder: Path, out: Path, threads: int | None, **settings: Any) -> No
     """
     inputs = FeedbackOptions.taken_from(settings)
     MODEL_FOLDER.check_free(out)
-    model = load(folder)
+    model = load(folder, rule_features=settings.pop("rule_features"))
     with inputs.opened(out, threads) as (examples, judge):
         adapt(model, examples, judge, threads=threads, **given(settings)).save(out)

@@ -7,12 +7,13 @@ from typing import Any
 
 import click
 
-from groundmt.cli import options
+from groundmt.cli import models, options
 from groundmt.cli.streams import input_batches, print_lines, print_lists
 from groundmt.errors import naming
-from groundmt.translation.decoder import Decoder, SearchSettings, best_texts
+from groundmt.translation.decoder import Decoder, SearchSettings
 from groundmt.translation.grammar import Grammar
 from groundmt.translation.language_model import LanguageModel
+from groundmt.translation.rule_features import RuleFunction
 from groundmt.translation.search_settings import SEARCHES
 from groundmt.translation.segments import Segment, is_segment, read_segment
 from groundmt.translation.weights import Weights
@@ -51,6 +52,7 @@ logger = logging.getLogger(__name__)
 @click.option(
     "--pop-limit", type=click.IntRange(min=0), default=_DEFAULTS.pop_limit, help="0: none."
 )
+@click.option("--label-limit", type=int, help="Labels kept over a span, for `chart`.")
 @click.option("--max-span", type=int, default=_DEFAULTS.max_span, help="Words a rule may cover.")
 @click.option("--goal", default=_DEFAULTS.goal, help="The label of a whole sentence.")
 @click.option("--glue/--no-glue", default=True, help="Add S → X and S → S X.")
@@ -59,7 +61,9 @@ logger = logging.getLogger(__name__)
 @click.option("--phrase-penalty", is_flag=True, help="Add the PhrasePenalty feature.")
 @click.option("--sparse-features", is_flag=True, help="List them even if none has a weight.")
 @click.option("--seg", is_flag=True, help='Read `<seg grammar="FILE" id="N"> words </seg>` lines.')
+@models.rule_features
 @options.kbest
+@options.list_format
 @options.threads
 def command(
     grammar: tuple[Path, ...],
@@ -68,7 +72,9 @@ def command(
     pop_limit: int,
     table_limit: int,
     seg: bool,
+    rule_features: dict[str, RuleFunction],
     kbest: int | None,
+    list_format: str,
     threads: int | None,
     **search: Any,
 ) -> None:
@@ -84,7 +90,13 @@ def command(
     if not (feature_weights := Weights.load(weights)):
         logger.warning("%s holds no weights, so every translation scores 0", weights)
     language_models = [LanguageModel.load(path, threads=threads) for path in lm]
-    decoder = Decoder(map(Grammar.load, grammar), language_models, feature_weights, settings)
+    decoder = Decoder(
+        map(Grammar.load, grammar),
+        language_models,
+        feature_weights,
+        settings,
+        rule_features=rule_features,
+    )
     for segments in _segment_batches(seg, kbest or 1, threads):
         sentences = [segment.sentence for segment in segments]
         rules = [Grammar.load(s.grammar) if s.grammar else None for s in segments]
@@ -93,9 +105,10 @@ def command(
             if not entries and segment.sentence.strip():
                 logger.warning("sentence %s has no derivation of [%s]", segment.id, settings.goal)
         if kbest is None:
-            print_lines(best_texts(sentences, lists))
+            print_lines(decoder.best_texts(sentences, lists))
         else:
-            print_lists(lists, (segment.id or "" for segment in segments), threads)
+            ids = (segment.id or "" for segment in segments)
+            print_lists(lists, ids, list_format, feature_weights, threads)
 
 
 def _segment_batches(seg: bool, k: int, threads: int | None) -> Iterator[list[Segment]]:

@@ -22,3 +22,10 @@ kbest = click.option(
     type=click.IntRange(min=1),
     help="Print up to this many distinct translations, as `id ||| text ||| features ||| score`.",
 )
+list_format = click.option(
+    "--format",
+    "list_format",
+    type=click.Choice(["cdec", "moses"]),
+    default="cdec",
+    help="With --kbest: `name=value`, or Moses's `name= value`.",
+)

@@ -5,7 +5,7 @@ import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from groundmt.data.files import STANDARD_INPUT, iter_lines
 
@@ -18,13 +18,19 @@ _LINES_AT_ONCE = 1000
 # A shorter list is spelled out faster than it is handed to a thread.
 _LONG_LIST = 100
 
+Item = TypeVar("Item")
+
 
 def input_batches(entries_per_line: int = 1) -> Iterator[list[str]]:
     """A person who types gets an answer after each line."""
-    size = max(2, min(_LINES_AT_ONCE, _ENTRIES_AT_ONCE // max(entries_per_line, 1)))
-    size = 1 if sys.stdin.isatty() else size
     lines = iter_lines(STANDARD_INPUT)
-    while batch := list(islice(lines, size)):
+    return ([line] for line in lines) if sys.stdin.isatty() else in_batches(lines, entries_per_line)
+
+
+def in_batches(items: Iterable[Item], entries_per_item: int) -> Iterator[list[Item]]:
+    size = max(2, min(_LINES_AT_ONCE, _ENTRIES_AT_ONCE // max(entries_per_item, 1)))
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
         yield batch
 
 
@@ -32,11 +38,23 @@ def print_lines(lines: Iterable[str]) -> None:
     print_text(f"{line}\n" for line in lines)
 
 
-def print_lists(lists: Sequence["KBest"], ids: Iterable[int | str], threads: int | None) -> None:
+def print_lists(
+    lists: Sequence["KBest"],
+    ids: Iterable[int | str],
+    list_format: str,
+    weighted: Iterable[str],
+    threads: int | None,
+) -> None:
     """K-best lines. Long lists are spelled out on all threads, with one in memory for each."""
     workers, out = threads or os.cpu_count() or 1, sys.stdout.buffer
     numbered = zip(lists, ids, strict=False)
-    if workers == 1 or all(entries.k < _LONG_LIST for entries in lists):
+    if list_format == "moses":
+        from groundmt.data.nbest import moses_lines
+        from groundmt.translation.decoder import is_sparse_feature
+
+        dense = [name for name in weighted if not is_sparse_feature(name)]
+        out.writelines(moses_lines(entries, name, dense).encode() for entries, name in numbered)
+    elif workers == 1 or all(entries.k < _LONG_LIST for entries in lists):
         out.writelines(entries.encoded_lines(name) for entries, name in numbered)
     else:
         from concurrent.futures import Future, ThreadPoolExecutor

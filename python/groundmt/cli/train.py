@@ -3,13 +3,15 @@ from typing import Any
 
 import click
 
-from groundmt.cli import options
-from groundmt.data.parallel import read_in_step, read_parallel
+from groundmt.cli import models, options
+from groundmt.data.parallel import ParallelText
 from groundmt.data.tokenizer import KINDS
 from groundmt.learning.feedback import Example
 from groundmt.learning.tuning.weights import OPTIMIZERS
+from groundmt.syntax.preordering import METHODS
 from groundmt.training.models import MODELS
 from groundmt.training.pipeline import CHARACTER_LM_ORDER, OPTIMIZER, train
+from groundmt.training.sides import tree_side
 from groundmt.translation.model import MODEL_FOLDER
 from groundmt.translation.training import LM_ORDER
 
@@ -26,6 +28,14 @@ from groundmt.translation.training import LM_ORDER
     help="`words` is for raw text; `none` splits at spaces only; `characters` is for spelling "
     "normalisation and transliteration.",
 )
+@click.option("--preorder", type=click.Choice(METHODS), help="Reorder sources before all else.")
+@click.option(
+    "--syntax",
+    metavar="PCFG",
+    type=options.input_file,
+    help="Parses the side whose trees are needed. Without it, that side's files hold trees.",
+)
+@models.rule_features
 @click.option(
     "--monolingual",
     type=options.input_file,
@@ -72,8 +82,14 @@ def command(
     if tune_source and no_tune:
         raise click.UsageError("--no-tune leaves no use for --tune-source")
     MODEL_FOLDER.check_free(out)
+    side = None if settings["syntax"] else tree_side(settings["model"], settings["preorder"])
     tune: bool | list[Example] = not no_tune
     if tune_source:
-        lines = zip(*read_in_step(tune_source, *tune_reference), strict=True)
-        tune = [Example(sentence, reference=references) for sentence, *references in lines]
-    train(read_parallel(source, target), tune=tune, **settings).save(out)
+        sides = models.read_sides(
+            [tune_source, *tune_reference], tune_source if side == "source" else None
+        )
+        tune = [Example(line, reference=rest) for line, *rest in zip(*sides, strict=True)]
+    trees = {"source": source, "target": target}.get(side or "")
+    train(ParallelText(*models.read_sides([source, target], trees)), tune=tune, **settings).save(
+        out
+    )

@@ -3,8 +3,7 @@ from typing import Any
 
 import click
 
-from groundmt.cli import options
-from groundmt.data.parallel import read_in_step
+from groundmt.cli import models, options
 from groundmt.learning.feedback import Example
 from groundmt.learning.tuning.judges import METRICS
 from groundmt.learning.tuning.models import LIST_LENGTH, tune
@@ -29,6 +28,7 @@ from groundmt.translation.model import MODEL_FOLDER, load
 @click.option("--envelopes", is_flag=True, help="Forest MERT: add each forest's envelopes.")
 @click.option("--iterations", type=click.IntRange(min=1), default=ITERATIONS, help="At most.")
 @click.option("--kbest", "k", type=int, default=LIST_LENGTH, help="The length of each list.")
+@models.rule_features
 @options.seed
 @options.threads
 def command(
@@ -39,6 +39,8 @@ def command(
     Example: groundmt tune model --source dev.de --reference dev.en --out tuned
     """
     MODEL_FOLDER.check_free(out)
-    lines = zip(*read_in_step(source, *reference), strict=True)
+    model = load(folder, rule_features=settings.pop("rule_features"))
+    sides = models.read_sides([source, *reference], source if model.takes_trees else None)
+    lines = zip(*sides, strict=True)
     examples = [Example(sentence, reference=references) for sentence, *references in lines]
-    tune(load(folder), examples, **settings).save(out)
+    tune(model, examples, **settings).save(out)

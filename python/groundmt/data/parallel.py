@@ -1,6 +1,6 @@
 """Sentences and their translations."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -39,9 +39,11 @@ class ParallelText:
         return f"<ParallelText of {len(self)} pairs>"
 
 
-def read_in_step(*paths: PathLike) -> list[list[str]]:
+def read_in_step(
+    *paths: PathLike, read: Callable[[PathLike], list[str]] = read_lines
+) -> list[list[str]]:
     """The lines of files that must have a line each for the same sentences."""
-    texts = [read_lines(path) for path in paths]
+    texts = list(map(read, paths))
     for path, lines in zip(paths, texts, strict=True):
         if len(lines) != len(texts[0]):
             raise InputError(

@@ -47,12 +47,24 @@ class Tokenizer:
 
     def __call__(self, line: str) -> str:
         if self.kind == "words":
-            split = _split_unspaced_chunk if self.unspaced else _split_chunk
-            return " ".join(filter(None, map(split, line.split()))).rstrip(" " + FINAL_MARKS)
+            return self._words(line).rstrip(" " + FINAL_MARKS)
         return _split_characters(line) if self.kind == "characters" else " ".join(line.split())
 
     def batch(self, lines: Iterable[str]) -> list[str]:
         return list(map(self, lines))
+
+    def word_by_word(self, words: Iterable[str]) -> list[str]:
+        """The tokens of a sentence, apart for each of its words. Not for `characters`."""
+        texts = list(map(self._words if self.kind == "words" else self, words))
+        for position in reversed(range(len(texts))):
+            texts[position] = self(texts[position])
+            if texts[position]:
+                break
+        return texts
+
+    def _words(self, line: str) -> str:
+        split = _split_unspaced_chunk if self.unspaced else _split_chunk
+        return " ".join(filter(None, map(split, line.split())))
 
     def spellings(self, chunk: str) -> list[tuple[str, str]]:
         """The `words` tokens of a run without white space, each with how the run writes it."""

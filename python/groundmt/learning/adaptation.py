@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from groundmt.learning.feedback import Example
@@ -67,8 +68,15 @@ def adapt_by_epoch(
     algorithm = find_learner(learner)
     algorithm.check_feedback(feedback)
     chosen = algorithm.settings(**settings)
+    examples = list(examples)
+    if model.restorer and chosen.grow and algorithm.uses_references:
+        references = chain.from_iterable(for_each_example(examples, Example.references))
+        model = replace(model, restorer=model.restorer.knowing(references, model.tokenizer))
     lessons = for_each_example(examples, partial(_lesson, model, algorithm))
-    usable = [lesson for lesson in lessons if lesson.source and is_translatable(lesson.source)]
+    words = model.decoder.words
+    usable = [
+        lesson for lesson in lessons if lesson.source and is_translatable(words(lesson.source))
+    ]
     if chosen.anchor_weight and (unguided := [lesson for lesson in usable if not lesson.given]):
         anchors = model.decoder.translate([lesson.source for lesson in unguided], threads=threads)
         for lesson, anchor in zip(unguided, anchors, strict=True):
@@ -121,7 +129,7 @@ def _learned(
 ) -> tuple[Pair, ...]:
     """The pairs from earlier adaptations, then each lesson's reference and approved translation."""
     new = [
-        (lesson.source, target)
+        (model.decoder.words(lesson.source), target)
         for lesson in (lessons if settings.grow else ())
         for target in dict.fromkeys(
             [*lesson.given, lesson.approved.text if lesson.approved else ""]

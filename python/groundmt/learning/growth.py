@@ -51,9 +51,11 @@ class Growth:
 
         Weights that saw a sentence decoded with its own rules would trust those far too much.
         """
-        folds = _FOLDS if self._aligned else 1
+        folds, words = _FOLDS if self._aligned else 1, self._general.words
         for fold in shuffler.sample(range(folds), folds):
-            if inside := [lesson for lesson in lessons if _hash(lesson.source) % folds == fold]:
+            if inside := [
+                lesson for lesson in lessons if _hash(words(lesson.source)) % folds == fold
+            ]:
                 others = [item for item in self._aligned if _hash(item[0][0]) % folds != fold]
                 decoder = self._decoder(others)
                 yield from ((lesson, decoder) for lesson in shuffler.sample(inside, len(inside)))

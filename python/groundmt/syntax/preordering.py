@@ -55,7 +55,11 @@ class Preordering:
         if len(sources) != len(alignments):
             raise InputError(f"there are {len(sources)} sentences but {len(alignments)} alignments")
         links = (alignments[pair] for pair in range(len(alignments)))
-        return cls("learned", pcfg, learn_patterns(_trees(sources, pcfg, threads), links))
+        return cls("learned", pcfg, learn_patterns(parsed(sources, pcfg, threads), links))
+
+    @property
+    def uses_trees(self) -> bool:
+        return self.method != "reverse"
 
     def permutations(
         self, sources: Sequence[str | Tree], *, threads: int | None = None
@@ -63,16 +67,16 @@ class Preordering:
         """For each sentence, the positions of its words in their new order."""
         if isinstance(sources, str):
             raise InputError("expected a list of sentences, not one string")
-        if self.method == "reverse":
-            return [_reverse(_sentence(source).split()) for source in sources]
-        trees = _trees(sources, self.pcfg, threads)
+        if not self.uses_trees:
+            return [_reverse(words_of(source).split()) for source in sources]
+        trees = parsed(sources, self.pcfg, threads)
         if self.patterns is None:
             return list(map(head_final, trees))
         return [apply_patterns(self.patterns, tree) for tree in trees]
 
     def reorder(self, sources: Sequence[str | Tree], *, threads: int | None = None) -> list[str]:
         permutations = self.permutations(sources, threads=threads)
-        return list(map(permuted, map(_sentence, sources), permutations))
+        return list(map(permuted, map(words_of, sources), permutations))
 
     def save(self, folder: files.PathLike) -> None:
         """Add its files to a folder, such as a model's."""
@@ -92,16 +96,17 @@ class Preordering:
             raise ModelError(f"{path} is damaged ({error!r})") from None
 
 
-def _sentence(source: str | Tree) -> str:
-    return source if isinstance(source, str) else " ".join(source.words)
+def words_of(source: str | Tree) -> str:
+    return " ".join(source.words) if isinstance(source, Tree) else source
 
 
-def _trees(sources: Sequence[str | Tree], pcfg: Pcfg | None, threads: int | None) -> list[Tree]:
+def parsed(sources: Sequence[str | Tree], pcfg: Pcfg | None, threads: int | None) -> list[Tree]:
+    """Sentences are parsed, and trees pass."""
     sentences = [source for source in sources if isinstance(source, str)]
     if sentences and not pcfg:
         raise InputError("this pre-ordering needs trees, or a PCFG to parse the sentences with")
-    parsed = iter(pcfg.trees(sentences, threads=threads) if pcfg and sentences else ())
-    return [next(parsed) if isinstance(source, str) else source.cleaned() for source in sources]
+    trees = iter(pcfg.trees(sentences, threads=threads) if pcfg and sentences else ())
+    return [next(trees) if isinstance(source, str) else source.cleaned() for source in sources]
 
 
 def _reverse(words: Sequence[str]) -> list[int]:

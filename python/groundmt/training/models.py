@@ -1,14 +1,17 @@
 """The kinds of model, each a function from an aligned corpus to its rules."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from groundmt import _native
+from groundmt.syntax.trees import Tree
+from groundmt.translation import syntax_models
 from groundmt.translation.alignment import align
 from groundmt.translation.decoder import SearchSettings
 from groundmt.translation.extraction import Extractor
 from groundmt.translation.grammar import Grammar
+from groundmt.translation.initial_weights import PHRASE_WEIGHTS
 from groundmt.translation.training import INITIAL_WEIGHTS
 
 # In fewer pairs, common words often lack links, and loose rules would drop them.
@@ -32,6 +35,10 @@ _CHARACTER_WEIGHTS = {
 }
 _HINT_COPIES = 5
 
+PHRASE_SETTINGS = SearchSettings(
+    search="stacks", pop_limit=100, reordering_limit=12, phrase_penalty=True
+)
+
 
 @dataclass(frozen=True)
 class AlignedCorpus:
@@ -40,24 +47,32 @@ class AlignedCorpus:
     sources: list[str]
     targets: list[str]
     alignments: _native.text.Alignments
+    trees: list[Tree]
+    """Of the side that needs them, if any."""
     characters: bool
     """The tokens are characters."""
 
     @classmethod
     def of(
-        cls, sources: list[str], targets: list[str], *, characters: bool, threads: int | None
+        cls,
+        sources: list[str],
+        targets: list[str],
+        trees: list[Tree],
+        *,
+        characters: bool,
+        threads: int | None,
     ) -> Self:
-        if not characters:
-            return cls(sources, targets, align(sources, targets, threads=threads), characters)
         # Most lines have most letters, so a small corpus does not show which belong together.
-        hints = sorted(_tokens(sources) & _tokens(targets)) * _HINT_COPIES
+        hints = sorted(_tokens(sources) & _tokens(targets)) * _HINT_COPIES if characters else []
         alignments = align(sources + hints, targets + hints, threads=threads)
-        return cls(sources, targets, alignments, characters).subset(range(len(sources)))
+        corpus = cls(sources, targets, alignments, trees, characters)
+        return corpus.subset(range(len(sources))) if hints else corpus
 
     def subset(self, pairs: Sequence[int]) -> Self:
         sources, targets = ([side[n] for n in pairs] for side in (self.sources, self.targets))
         alignments = _native.text.Alignments(self.alignments[n] for n in pairs)
-        return type(self)(sources, targets, alignments, self.characters)
+        trees = [self.trees[n] for n in pairs] if self.trees else []
+        return type(self)(sources, targets, alignments, trees, self.characters)
 
 
 def _tokens(lines: Sequence[str]) -> set[str]:
@@ -89,4 +104,28 @@ def hiero(corpus: AlignedCorpus, threads: int | None) -> Rules:
     return Rules([rules], _CHARACTER_WEIGHTS, settings)
 
 
-MODELS: dict[str, Callable[[AlignedCorpus, int | None], Rules]] = {"hiero": hiero}
+def phrase(corpus: AlignedCorpus, threads: int | None) -> Rules:
+    loose = corpus.characters or len(corpus.sources) >= _PAIRS_FOR_LOOSE
+    rules = Extractor.of_phrases(
+        corpus.sources, corpus.targets, corpus.alignments, loose=loose, threads=threads
+    )
+    limit = 0 if corpus.characters else PHRASE_SETTINGS.reordering_limit
+    return Rules([rules], PHRASE_WEIGHTS, replace(PHRASE_SETTINGS, reordering_limit=limit))
+
+
+def string_to_tree(corpus: AlignedCorpus, threads: int | None) -> Rules:
+    sides = corpus.sources, corpus.targets, corpus.trees, corpus.alignments
+    return Rules(*syntax_models.string_to_tree(*sides, threads=threads))
+
+
+def tree_to_string(corpus: AlignedCorpus, threads: int | None) -> Rules:
+    sides = corpus.sources, corpus.targets, corpus.trees, corpus.alignments
+    return Rules(*syntax_models.tree_to_string(*sides, threads=threads))
+
+
+MODELS: dict[str, Callable[[AlignedCorpus, int | None], Rules]] = {
+    "hiero": hiero,
+    "phrase": phrase,
+    "string-to-tree": string_to_tree,
+    "tree-to-string": tree_to_string,
+}

@@ -2,9 +2,8 @@
 
 import logging
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from statistics import median
 
 from groundmt import progress
 from groundmt.data.files import PathLike, iter_lines
@@ -14,13 +13,18 @@ from groundmt.errors import InputError, naming
 from groundmt.learning.feedback import Example
 from groundmt.learning.tuning import models as tuning
 from groundmt.learning.tuning.weights import OPTIMIZERS
+from groundmt.syntax.pcfg import Pcfg
+from groundmt.syntax.preordering import METHODS, words_of
 from groundmt.training.held_out import FEWEST_SENTENCES, hold_out
 from groundmt.training.models import MODELS, AlignedCorpus
+from groundmt.training.sides import Sides, tree_side
 from groundmt.training.style import learn_restorer
 from groundmt.translation.decoder import Decoder
 from groundmt.translation.language_model import MAX_ORDER, LanguageModel
 from groundmt.translation.long_lines import cut_long_pairs
 from groundmt.translation.model import Model
+from groundmt.translation.rule_features import RuleFunction
+from groundmt.translation.source_syntax import SourceSyntax
 from groundmt.translation.training import LM_ORDER, training_text
 
 OPTIMIZER = "xbleu"
@@ -37,6 +41,9 @@ def train(
     *,
     model: str = "hiero",
     tokenizer: str = "words",
+    preorder: str | None = None,
+    syntax: Pcfg | PathLike | None = None,
+    rule_features: Mapping[str, RuleFunction] | None = None,
     monolingual: Sequence[PathLike | Iterable[str]] = (),
     lm_order: int | None = None,
     tune: bool | ParallelText | Iterable[Example] = True,
@@ -48,6 +55,8 @@ def train(
 
     `tune` is the tuning set, or True to hold one out of `text`, or False to keep the initial
     weights. Each of `monolingual`, a file or a list of raw lines, gives one more language model.
+    `syntax` parses the side whose trees the model or the pre-ordering needs. Without it, that
+    side's lines are trees in Penn brackets, and so is the input of a model of source trees.
     """
     _check_choice("model", model, MODELS)
     _check_choice("optimizer", optimizer, OPTIMIZERS)
@@ -55,28 +64,36 @@ def train(
     order = (CHARACTER_LM_ORDER if characters else LM_ORDER) if lm_order is None else lm_order
     if not 1 <= order <= MAX_ORDER:
         raise InputError(f"the order must be from 1 to {MAX_ORDER}, not {order}")
-    text = training_text(text, Tokenizer(tokenizer))
-    text = cut_long_pairs(text) if characters else text
-    # It has no rules yet, but it prepares text as the finished model will.
-    blank = Model(Decoder([]), _tokenizer_for(text, tokenizer))
+    side = _checked_tree_side(model, preorder, syntax is not None, characters)
+    pcfg = syntax if syntax is None or isinstance(syntax, Pcfg) else Pcfg.load(syntax)
+    given = training_text(text, Tokenizer(tokenizer))
+    given = cut_long_pairs(given) if characters else given
+    sides = Sides.read(given, side, pcfg)
+    # It has no rules yet, but it tokenises as the finished model will.
+    blank = Model(
+        Decoder([], rule_features=rule_features),
+        _tokenizer_for(sides.text, tokenizer),
+        syntax=SourceSyntax(None, pcfg) if side == "source" else None,
+    )
     with progress.step("Tokenising"):
         examples = [] if isinstance(tune, bool) else _given_examples(tune, blank)
         extra_texts = _tokenised_texts(monolingual, blank.tokenizer)
-        sources = list(map(blank.prepare, text.sources))
-        targets = blank.tokenizer.batch(text.targets)
+        sources, targets = map(blank.tokenizer.batch, (sides.text.sources, sides.text.targets))
     if tune is not False and len(examples) < FEWEST_SENTENCES:
-        held_out = hold_out(text, sources, targets, characters=characters, seed=seed)
+        raw = ParallelText(given.sources, sides.text.targets)
+        held_out = hold_out(raw, sources, targets, characters=characters, seed=seed)
         if not held_out:
             _log.warning("not tuned: too little text to hold out %d sentences", FEWEST_SENTENCES)
         elif tune is not True:
             _log.warning("the tuning set is too small; %d sentences were added", len(held_out))
         examples = examples + held_out if held_out else []
     # Folded, as a model reads `GROSS` as `groß` once it knows that word.
-    held_sources = {example.prepared_source(blank).casefold() for example in examples}
+    held_sources = {words_of(blank.tokenise(example.source)).casefold() for example in examples}
     kept = [pair for pair, source in enumerate(sources) if source.casefold() not in held_sources]
     if not any(sources[pair] and targets[pair] for pair in kept):
         raise InputError("the tuning set has every training sentence; tune on other sentences")
-    corpus = AlignedCorpus.of(sources, targets, characters=characters, threads=threads)
+    tokenised = ParallelText(sources, targets)
+    corpus, source_syntax = sides.aligned(tokenised, blank.tokenizer, preorder, pcfg, threads)
 
     def estimate(lines: Iterable[str]) -> LanguageModel:
         with progress.step("Estimating a language model"):
@@ -84,10 +101,11 @@ def train(
 
     def build(part: AlignedCorpus, extra_models: list[LanguageModel]) -> Model:
         rules, weights, settings = MODELS[model](part, threads)
-        decoder = Decoder(rules, [estimate(part.targets), *extra_models], None, settings)
+        language_models = [estimate(part.targets), *extra_models]
+        decoder = blank.decoder.with_settings(**vars(settings)).with_parts(rules, language_models)
         share = weights["LanguageModel"] / len(decoder.language_models)
         weights = weights | dict.fromkeys(decoder.language_models, share)
-        return replace(blank, decoder=decoder.with_weights(weights))
+        return replace(blank, decoder=decoder.with_weights(weights), syntax=source_syntax)
 
     extra_models = list(map(estimate, extra_texts))
     trained = build(corpus, extra_models)
@@ -109,20 +127,27 @@ def train(
             seed=seed,
             threads=threads,
         )
-        trained = trained.with_weights(_on_scale_of(trained.weights, tuned.weights))
-    restorer = learn_restorer(text, blank.tokenizer) if tokenizer == "words" else None
+        trained = trained.with_weights(tuned.weights)
+    restorer = learn_restorer(sides.text, blank.tokenizer) if tokenizer == "words" else None
     return replace(trained, restorer=restorer)
-
-
-def _on_scale_of(initial: dict[str, float], tuned: dict[str, float]) -> dict[str, float]:
-    """Scale changes no ranking, but learners' steps and new features' weights assume this one."""
-    wanted, found = (median(map(abs, weights.values())) for weights in (initial, tuned))
-    return {name: weight * (wanted / found) for name, weight in tuned.items()}
 
 
 def _check_choice(option: str, choice: str, choices: Collection[str]) -> None:
     if choice not in choices:
         raise InputError(f"the {option} must be one of {', '.join(choices)}, not {choice!r}")
+
+
+def _checked_tree_side(
+    model: str, preorder: str | None, parses: bool, characters: bool
+) -> str | None:
+    if preorder is not None:
+        _check_choice("pre-ordering", preorder, METHODS)
+    side = tree_side(model, preorder)
+    if parses and not side:
+        raise InputError("a PCFG is of use only to a syntax model, or to a pre-ordering of trees")
+    if characters and (side or preorder):
+        raise InputError("a model of characters takes no syntax and no pre-ordering")
+    return side
 
 
 def _tokenizer_for(text: ParallelText, kind: str) -> Tokenizer:
@@ -139,7 +164,7 @@ def _given_examples(given: ParallelText | Iterable[Example], blank: Model) -> li
         with naming(f"sentence {number} of the tuning set"):
             if not isinstance(example, Example):
                 raise InputError(f"expected an Example, not a {type(example).__name__}")
-            if example.prepared_source(blank):
+            if blank.tokenise(example.source_text()):
                 if not example.tokenised_references(blank):
                     raise InputError("it has no reference")
                 examples.append(example)

@@ -112,7 +112,7 @@ class Decoder:
         if isinstance(text, str):
             return self.translate([text], threads=threads)[0]
         sentences = list(text)
-        return best_texts(sentences, self.kbest_all(sentences, 1, threads=threads))
+        return self.best_texts(sentences, self.kbest_all(sentences, 1, threads=threads))
 
     def kbest(self, sentence: str, k: int, *, rules: Grammar | None = None) -> KBest:
         """The `k` best distinct translations. `rules` apply to this sentence alone."""
@@ -129,7 +129,7 @@ class Decoder:
         """`kbest` for each sentence, on all cores. One over `MAX_WORDS` gets an empty list."""
         own_rules = [None] * len(sentences) if rules is None else rules
         inputs = [
-            self._input(sentence if is_translatable(sentence) else "", grammar)
+            self._input(sentence if is_translatable(self.words(sentence)) else "", grammar)
             for sentence, grammar in zip(sentences, own_rules, strict=True)
         ]
         sparse = self.settings.sparse_features
@@ -142,12 +142,26 @@ class Decoder:
         """All the derivations that survive pruning."""
         return Forest.from_native(self._search(sentence, rules, alternatives=True).forest())
 
+    def best_texts(self, sentences: Sequence[str], lists: Sequence[KBest]) -> list[str]:
+        """Each list's first text, or what `translate` gives in its place."""
+        return [
+            kbest.texts_at([0])[0] if kbest else self._untranslated(sentence)
+            for sentence, kbest in zip(sentences, lists, strict=True)
+        ]
+
+    def words(self, sentence: str) -> str:
+        """The input, less its brackets if it is a tree."""
+        return _native.ghkm.input_words(sentence) if self.settings.search == "tree" else sentence
+
+    def _untranslated(self, sentence: str) -> str:
+        return words if _too_long(words := self.words(sentence)) else ""
+
     def force(self, sentence: str, translation: str) -> KBest:
         """The best derivation of this very translation, as a list of one, or of none.
 
         Nothing is pruned. The language models, which score all its derivations alike, are left out.
         """
-        for text in sentence, translation:
+        for text in self.words(sentence), translation:
             if _too_long(text):
                 raise InputError(f"a sentence may have {MAX_WORDS} words at most: {text:.40}…")
         inputs = [self._input(sentence, None, translation)]
@@ -166,7 +180,8 @@ class Decoder:
         if terms := self.glossary.terms_in(sentence):
             own.append(self.glossary.rules_for(terms))
         if self._fallbacks:
-            own += self._fallbacks.rules_for(word for word in sentence.split() if word not in terms)
+            words = self.words(sentence).split()
+            own += self._fallbacks.rules_for(word for word in words if word not in terms)
         return sentence, [grammar.native for grammar in own], terms, forced
 
     def _search(
@@ -174,14 +189,6 @@ class Decoder:
     ) -> _native.hypergraph.KBest:
         inputs, sparse = [self._input(sentence, rules)], self.settings.sparse_features
         return self._native.search(inputs, self.weights.native, sparse, alternatives, 1, None)[0]
-
-
-def best_texts(sentences: Sequence[str], lists: Sequence[KBest]) -> list[str]:
-    """Each list's first text, or what `Decoder.translate` gives in its place."""
-    return [
-        kbest.texts_at([0])[0] if kbest else sentence if _too_long(sentence) else ""
-        for sentence, kbest in zip(sentences, lists, strict=True)
-    ]
 
 
 def _too_long(sentence: str) -> bool:

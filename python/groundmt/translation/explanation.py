@@ -2,10 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
-from groundmt.translation.decoder import best_texts
+from groundmt import _native
+from groundmt.translation.decoder import Decoder
 from groundmt.translation.grammar import Gap, Rule
 from groundmt.translation.kbest import KBest
+from groundmt.translation.tree_input import without_brackets
+
+Positions = list[list[int]]
+"""For each rule, where each symbol of one side starts, and then where the side ends."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,7 @@ class AppliedRule:
 @dataclass(frozen=True)
 class Explanation:
     source: str
-    """As the decoder got it."""
+    """The words as the decoder got them."""
     target: str
     """As the decoder gave it. `links` count the tokens of these two."""
     text: str
@@ -28,31 +34,63 @@ class Explanation:
     """None if there is no derivation."""
     features: dict[str, float] = field(default_factory=dict)
     rules: list[AppliedRule] = field(default_factory=list)
-    """From the top down, and from left to right in the source."""
+    """From the top down, and from left to right in the source; phrases in the target's order."""
     links: list[tuple[int, int]] = field(default_factory=list)
     """Source and target positions, from 0."""
 
 
-def explain_best(source: str, entries: KBest) -> Explanation:
+def explain_best(decoder: Decoder, source: str) -> Explanation:
+    (entries,) = decoder.kbest_all([source], 1)
+    (target,) = decoder.best_texts([source], [entries])
+    return _explain(decoder, source, target, entries, {})
+
+
+def explain_forced(decoder: Decoder, source: str, target: str) -> Explanation:
+    entries, lm_features = decoder.force(source, target), {}
+    for name, lm in decoder.language_models.items():
+        lm_features[name] = lm.score(target)
+        if unknown := sum(word not in lm for word in target.split()):
+            lm_features[f"{name}_OOV"] = float(unknown)
+    return _explain(decoder, source, target, entries, lm_features)
+
+
+def _explain(
+    decoder: Decoder, source: str, target: str, entries: KBest, more_features: dict[str, float]
+) -> Explanation:
+    words = decoder.glossary.mark(decoder.words(source))
     if not entries:
-        (target,) = best_texts([source], [entries])
-        return Explanation(source, target, target)
-    found = entries[0]
-    rules = list(map(Rule.from_plain, entries.native.rules(0)))
-    children = _children(rules)
-    starts, ends = _positions([rule.source for rule in rules], children)
-    target_starts, _ = _positions([rule.target for rule in rules], children)
+        return Explanation(words, target, target)
+    rules = over_words = list(map(Rule.from_plain, entries.native.rules(0)))
+    if decoder.settings.search == "stacks":
+        rules.reverse()
+        starts = reversed(_native.decoder.phrase_starts(entries.native, 0))
+        sources = _runs([rule.source for rule in rules], list(starts))
+        lengths = (len(rule.target) for rule in rules[:-1])
+        targets = _runs([rule.target for rule in rules], list(accumulate(lengths, initial=0)))
+    else:
+        if decoder.settings.search == "tree":
+            over_words = list(map(without_brackets, rules))
+        children = _children(over_words)
+        sources = _positions([rule.source for rule in over_words], children)
+        targets = _positions([rule.target for rule in over_words], children)
     links = [
         (source_positions[i], target_positions[j])
         for rule, source_positions, target_positions in zip(
-            rules, starts, target_starts, strict=True
+            over_words, sources, targets, strict=True
         )
         for i, j in rule.links
     ]
-    applied = [AppliedRule(r, own[0], end) for r, own, end in zip(rules, starts, ends, strict=True)]
-    return Explanation(
-        source, found.text, found.text, found.score, found.features, applied, sorted(links)
-    )
+    applied = [AppliedRule(rule, own[0], own[-1]) for rule, own in zip(rules, sources, strict=True)]
+    found = entries[0]
+    score = found.score + sum(decoder.weights.get(n, 0) * x for n, x in more_features.items())
+    features = found.features | more_features
+    return Explanation(words, target, target, score, features, applied, sorted(links))
+
+
+def _runs(sides: Sequence[Sequence[str | Gap]], starts: Sequence[int]) -> Positions:
+    return [
+        [*range(start, start + len(side) + 1)] for side, start in zip(sides, starts, strict=True)
+    ]
 
 
 def _children(rules: Sequence[Rule]) -> list[list[int]]:
@@ -68,22 +106,20 @@ def _children(rules: Sequence[Rule]) -> list[list[int]]:
 
 def _positions(
     sides: Sequence[Sequence[str | Gap]], children: Sequence[Sequence[int]]
-) -> tuple[list[list[int]], list[int]]:
-    """On one side of the derivation, where each symbol of each rule starts, and the rule ends."""
+) -> Positions:
     lengths = [0] * len(sides)
     for number in reversed(range(len(sides))):
         words = len(sides[number]) - len(children[number])
         lengths[number] = words + sum(lengths[child] for child in children[number])
-    firsts, starts = [0] * len(sides), []
+    firsts, positions = [0] * len(sides), []
     for number, side in enumerate(sides):
-        position, own = firsts[number], []
+        own = [firsts[number]]
         for symbol in side:
-            own.append(position)
             if isinstance(symbol, Gap):
                 child = children[number][symbol.index - 1]
-                firsts[child] = position
-                position += lengths[child]
+                firsts[child] = own[-1]
+                own.append(own[-1] + lengths[child])
             else:
-                position += 1
-        starts.append(own)
-    return starts, [first + length for first, length in zip(firsts, lengths, strict=True)]
+                own.append(own[-1] + 1)
+        positions.append(own)
+    return positions

@@ -1,7 +1,9 @@
 """Terms with fixed translations. Each becomes one token that only its own rules can translate."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Self
 
+from groundmt.data.tokenizer import SPACE, Tokenizer
 from groundmt.errors import InputError
 from groundmt.translation.grammar import Grammar, Rule
 
@@ -12,17 +14,41 @@ Terms = Mapping[str, str] | Iterable[tuple[str, str]]
 
 
 class Glossary:
-    """Tokenised terms and their translations. The decoder chooses among several for one term."""
+    """Tokenised terms and their translations. The decoder chooses among several for one term.
 
-    def __init__(self, terms: Terms = ()) -> None:
+    `spellings` says how translations are written out. With `characters`, the tokens are those,
+    and a term matches only where no letter or digit touches it.
+    """
+
+    def __init__(
+        self,
+        terms: Terms = (),
+        spellings: Mapping[str, str] | None = None,
+        characters: bool = False,
+    ) -> None:
+        self.pairs, self.spellings, self.characters = _pairs(terms), spellings or {}, characters
         self._targets: dict[str, dict[str, None]] = {}
         self._longest: dict[str, int] = {}
-        self.pairs = term_pairs(terms)
         for source, target in self.pairs:
             if not (words := source.split()):
-                raise InputError(f"the glossary has an empty term, for {target!r}")
+                raise InputError(f"the glossary's term for {target!r} has no words")
             self._targets.setdefault(_token(words), {})[" ".join(target.split())] = None
             self._longest[words[0]] = max(len(words), self._longest.get(words[0], 0))
+
+    @classmethod
+    def of_raw(cls, terms: Terms, tokenizer: Tokenizer) -> Self:
+        characters = tokenizer.kind == "characters"
+        pairs, spellings = [], {}
+        for source, target in _pairs(terms):
+            tokens, translation = tokenizer.batch([source, target])
+            if characters:
+                tokens, translation = (side.strip(f" {SPACE}") for side in (tokens, translation))
+            elif tokens:
+                # Inside a sentence, `Inc.` keeps the full stop that it loses at the end.
+                pairs.append((tokenizer.word_by_word([source, "x"])[0], translation))
+            pairs.append((tokens, translation))
+            spellings[translation] = " ".join(target.split())
+        return cls(dict.fromkeys(pairs).keys(), spellings, characters)
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -31,15 +57,13 @@ class Glossary:
         """With one token for each term. Of two that overlap, the first wins, then the longer."""
         return " ".join(token for token, _ in self.split(sentence.split())) if self else sentence
 
-    def split(self, words: list[str]) -> Iterator[tuple[str, int]]:
+    def split(self, words: Sequence[str]) -> Iterator[tuple[str, int]]:
         """Each token of the marked sentence, and how many words it stands for."""
         start = 0
         while start < len(words):
-            most = min(self._longest.get(words[start], 0), len(words) - start)
-            tokens = ((_token(words[start : start + n]), n) for n in range(most, 0, -1))
-            found = next((pair for pair in tokens if pair[0] in self._targets), (words[start], 1))
-            yield found
-            start += found[1]
+            token, length = next(self._terms_at(words, start), (words[start], 1))
+            yield token, length
+            start += length
 
     def terms_in(self, marked: str) -> list[str]:
         tokens = dict.fromkeys(marked.split() if self else ())
@@ -52,13 +76,29 @@ class Glossary:
             for target in self._targets[term]
         )
 
+    def spellings_for(self, sentence: str) -> dict[tuple[str, ...], str]:
+        """How the translations of this sentence's terms are written out."""
+        return {
+            tuple(target.split()): self.spellings[target]
+            for term in self.terms_in(self.mark(sentence))
+            for target in self._targets[term]
+            if target and target in self.spellings
+        }
 
-def term_pairs(terms: Terms) -> list[tuple[str, str]]:
-    pairs = list(terms.items() if isinstance(terms, Mapping) else terms)
-    for pair in pairs:
+    def _terms_at(self, words: Sequence[str], start: int) -> Iterator[tuple[str, int]]:
+        for end in range(min(start + self._longest.get(words[start], 0), len(words)), start, -1):
+            neighbours = [*words[max(start - 1, 0) : start], *words[end : end + 1]]
+            inside_a_word = self.characters and any(map(str.isalnum, neighbours))
+            if not inside_a_word and (token := _token(words[start:end])) in self._targets:
+                yield token, end - start
+
+
+def _pairs(terms: Terms) -> list[tuple[str, str]]:
+    pairs = []
+    for pair in terms.items() if isinstance(terms, Mapping) else terms:
         match pair:
-            case (str(), str()):
-                pass
+            case (str(source), str(target)):
+                pairs.append((source, target))
             case _:
                 raise InputError(f"a glossary holds terms and their translations, not {pair!r:.60}")
     return pairs

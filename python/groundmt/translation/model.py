@@ -6,22 +6,31 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self, overload
 
+from groundmt import _native
 from groundmt.data.files import PathLike, iter_lines, write_lines
 from groundmt.data.folders import FolderFormat
 from groundmt.data.tokenizer import Tokenizer, join_characters
 from groundmt.errors import InputError
+from groundmt.syntax.preordering import words_of
+from groundmt.syntax.trees import Tree
 from groundmt.translation import storage
 from groundmt.translation.decoder import MAX_WORDS, Decoder
-from groundmt.translation.explanation import Explanation, explain_best
+from groundmt.translation.explanation import Explanation, explain_best, explain_forced
 from groundmt.translation.forest import Forest
+from groundmt.translation.glossary import Glossary, Terms
 from groundmt.translation.kbest import KBest, ReadableKBest
 from groundmt.translation.long_lines import is_long, translate_in_pieces
 from groundmt.translation.relatives import commonest_spelling
 from groundmt.translation.restoration.restorer import Restorer
+from groundmt.translation.rule_features import RuleFunction
+from groundmt.translation.source_syntax import SourceSyntax, as_tree, tokenised_tree
+from groundmt.translation.target_trees import target_tree
 
 MODEL_FOLDER = FolderFormat("translation model", version=1)
 
 Pair = tuple[str, str]
+Source = str | Tree
+"""A raw sentence, or its tree. A model that `takes_trees` reads a string as Penn brackets."""
 
 _LEARNED = "learned.tsv"
 
@@ -35,7 +44,7 @@ class _Part(Protocol):
 
 
 # The fields of a model that may be None, and that store themselves.
-_PARTS: dict[str, type[_Part]] = {"restorer": Restorer}
+_PARTS: dict[str, type[_Part]] = {"restorer": Restorer, "syntax": SourceSyntax}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +57,12 @@ class Model:
     """The tokenised pairs that its in-domain rules and language model were grown from."""
     restorer: Restorer | None = field(default=None, repr=False)
     """Brings back what the `words` tokenizer takes away. Without one, its tokens come out."""
+    syntax: SourceSyntax | None = field(default=None, repr=False)
+
+    @property
+    def takes_trees(self) -> bool:
+        """Whether it needs source trees, and has no parser to make them."""
+        return self.syntax is not None and self.syntax.takes_trees
 
     @property
     def weights(self) -> dict[str, float]:
@@ -57,11 +72,33 @@ class Model:
     def with_weights(self, weights: Mapping[str, float]) -> Self:
         return replace(self, decoder=self.decoder.with_weights(weights))
 
-    def prepare(self, sentence: str) -> str:
-        """A raw sentence as the decoder gets it.
+    def with_settings(self, **changes: Any) -> Self:
+        """A model whose `SearchSettings` differ in these fields."""
+        return replace(self, decoder=self.decoder.with_settings(**changes))
 
-        Capitals write `ß` as `SS`, so such a word takes its commonest spelling in the corpora.
-        """
+    def with_rule_features(self, functions: Mapping[str, RuleFunction]) -> Self:
+        """A model with these features too. They count once they have a weight, as after tuning."""
+        return replace(self, decoder=self.decoder.with_rule_features(functions))
+
+    def with_glossary(self, terms: Terms) -> Self:
+        """A model that always translates these terms so, in place of any earlier ones."""
+        glossary = Glossary.of_raw(terms, self.tokenizer)
+        return replace(self, decoder=self.decoder.with_glossary(glossary))
+
+    def prepare(self, sentence: Source) -> str:
+        """A raw sentence as the decoder gets it."""
+        return self.prepare_all([sentence], threads=1)[0]
+
+    def prepare_all(self, sentences: Iterable[Source], *, threads: int | None = None) -> list[str]:
+        sources = list(map(self.tokenise, sentences))
+        if self.syntax:
+            return self.syntax.prepare(sources, self.decoder.glossary, threads)
+        return list(map(words_of, sources))
+
+    def tokenise(self, sentence: Source) -> Source:
+        """Capitals write `ß` as `SS`, so such a word takes its commonest spelling in training."""
+        if isinstance(sentence, Tree) or self.takes_trees:
+            return tokenised_tree(as_tree(sentence), self.tokenizer)
         tokenised = self.tokenizer(sentence)
         if "SS" not in sentence or self.tokenizer.kind != "words" or not self.decoder.corpora:
             return tokenised
@@ -70,50 +107,61 @@ class Model:
         spellings = {word: commonest_spelling(word, corpora) for word in in_capitals.split()}
         return " ".join(spellings.get(word, word) for word in tokenised.split())
 
-    def readable(self, source: str, translation: str) -> str:
+    def readable(self, source: Source, translation: str) -> str:
         """The decoder's translation of a raw sentence, as `translate` would give it."""
         if not self._rewrites:
             return translation
-        if translation.count(" ") >= MAX_WORDS and translation == self.prepare(source):
-            return source
-        if self.restorer:
-            return self.restorer.writer(source, self.tokenizer)(translation)
-        return join_characters(translation)
+        text = words_of(as_tree(source) if self.takes_trees else source)
+        if translation.count(" ") >= MAX_WORDS and translation == self.decoder.words(
+            self.prepare(source)
+        ):
+            return text
+        if not self.restorer:
+            return join_characters(translation)
+        glossary = self.decoder.glossary
+        terms = glossary.spellings_for(words_of(self.tokenise(source))) if glossary else {}
+        return self.restorer.writer(text, self.tokenizer)(translation, terms)
 
     @overload
     def translate(  # type: ignore[overload-overlap]
-        self, text: str, *, tokenized: bool = False, threads: int | None = None
+        self, text: Source, *, tokenized: bool = False, threads: int | None = None
     ) -> str: ...
     @overload
     def translate(
-        self, text: Iterable[str], *, tokenized: bool = False, threads: int | None = None
+        self, text: Iterable[Source], *, tokenized: bool = False, threads: int | None = None
     ) -> list[str]: ...
     def translate(
-        self, text: str | Iterable[str], *, tokenized: bool = False, threads: int | None = None
+        self,
+        text: Source | Iterable[Source],
+        *,
+        tokenized: bool = False,
+        threads: int | None = None,
     ) -> str | list[str]:
         """The best translation of a sentence, or of each of several.
 
         With `tokenized`, here and below, texts are left as the decoder gives them.
         """
-        if isinstance(text, str):
+        if isinstance(text, str | Tree):
             return self.translate([text], tokenized=tokenized, threads=threads)[0]
         sentences = list(text)
         if any(map(self._needs_cutting, sentences)):
             texts = translate_in_pieces(
-                sentences, lambda pieces: self.translate(pieces, threads=threads)
+                list(map(words_of, sentences)),
+                lambda pieces: self.translate(pieces, threads=threads),
             )
             return self.tokenizer.batch(texts) if tokenized else texts
-        translations = self.decoder.translate(map(self.prepare, sentences), threads=threads)
+        sources = self.prepare_all(sentences, threads=threads)
+        translations = self.decoder.translate(sources, threads=threads)
         return translations if tokenized else list(map(self.readable, sentences, translations))
 
-    def kbest(self, sentence: str, k: int = 100, *, tokenized: bool = False) -> KBest:
+    def kbest(self, sentence: Source, k: int = 100, *, tokenized: bool = False) -> KBest:
         """The `k` best distinct translations."""
         entries = self.decoder.kbest(self.prepare(sentence), k)
         return entries if tokenized else self._readable_list(sentence, entries)
 
     def kbest_all(
         self,
-        sentences: Sequence[str],
+        sentences: Sequence[Source],
         k: int = 100,
         *,
         tokenized: bool = False,
@@ -122,20 +170,34 @@ class Model:
         """`kbest` for each sentence, on all cores."""
         if isinstance(sentences, str):
             raise InputError("expected a list of sentences; kbest takes a single one")
-        lists = self.decoder.kbest_all(list(map(self.prepare, sentences)), k, threads=threads)
+        sources = self.prepare_all(sentences, threads=threads)
+        lists = self.decoder.kbest_all(sources, k, threads=threads)
         return lists if tokenized else list(map(self._readable_list, sentences, lists))
 
-    def explain(self, sentence: str, *, tokenized: bool = False) -> Explanation:
+    def explain(self, sentence: Source, *, tokenized: bool = False) -> Explanation:
         """The best translation, with its rules, features and word links."""
         source = self.prepare(sentence)
         if self._needs_cutting(sentence):
             target = self.translate(sentence, tokenized=True)
             found = Explanation(source, target, target)
         else:
-            found = explain_best(source, self.decoder.kbest_all([source], 1)[0])
+            found = explain_best(self.decoder, source)
         return found if tokenized else replace(found, text=self.readable(sentence, found.target))
 
-    def forest(self, sentence: str) -> Forest:
+    def force(self, sentence: Source, translation: str) -> Explanation:
+        """The best way to this very translation. Its `score` is None if the model has none."""
+        found = explain_forced(self.decoder, self.prepare(sentence), self.tokenizer(translation))
+        return replace(found, text=translation)
+
+    def target_trees(
+        self, sentences: Sequence[Source], *, threads: int | None = None
+    ) -> list[Tree]:
+        """For a string-to-tree model, the tree over the tokens of each best translation."""
+        if self.decoder.settings.goal != _native.ghkm.GOAL:
+            raise InputError("only a string-to-tree model builds target trees")
+        return list(map(target_tree, self.kbest_all(sentences, 1, tokenized=True, threads=threads)))
+
+    def forest(self, sentence: Source) -> Forest:
         """The derivations that survive pruning. Their texts are tokenised."""
         return self.decoder.forest(self.prepare(sentence))
 
@@ -155,19 +217,19 @@ class Model:
     def _rewrites(self) -> bool:
         return self.restorer is not None or self.tokenizer.kind == "characters"
 
-    def _needs_cutting(self, sentence: str) -> bool:
-        return self.tokenizer.kind == "characters" and is_long(sentence)
+    def _needs_cutting(self, sentence: Source) -> bool:
+        return self.tokenizer.kind == "characters" and is_long(words_of(sentence))
 
-    def _readable_list(self, source: str, entries: KBest) -> KBest:
+    def _readable_list(self, source: Source, entries: KBest) -> KBest:
         return ReadableKBest(entries, partial(self.readable, source)) if self._rewrites else entries
 
 
-def load(path: PathLike) -> Model:
-    """Open a model folder."""
+def load(path: PathLike, *, rule_features: Mapping[str, RuleFunction] | None = None) -> Model:
+    """Open a model folder. It holds no code, so give again the functions of any rule features."""
     with MODEL_FOLDER.reading(path) as manifest:
         lines = iter_lines(Path(path, _LEARNED)) if _LEARNED in manifest["files"] else ()
         learned = tuple(line.partition("\t")[::2] for line in lines)
-        decoder = storage.load_decoder(Path(path), manifest)
+        decoder = storage.load_decoder(Path(path), manifest, rule_features or {})
         parts: dict[str, Any] = {
             name: kind.load(Path(path), manifest[name])
             for name, kind in _PARTS.items()

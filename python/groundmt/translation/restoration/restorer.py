@@ -1,8 +1,9 @@
 """Writes a tokenised translation out."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -71,9 +72,19 @@ class Restorer:
     def __init__(self, content: bytes) -> None:
         self._content = content
 
-    def writer(self, source: str, tokenizer: Tokenizer) -> Callable[[str], str]:
+    def writer(self, source: str, tokenizer: Tokenizer) -> "_Writer":
         """The function that writes out the tokenised translations of a raw sentence."""
         return self._writers(source, tokenizer)
+
+    def knowing(self, texts: Iterable[str], tokenizer: Tokenizer) -> Self:
+        """It writes the words that are new to it as these texts do, past their first word."""
+        style = Style.from_json(self._content)
+        written = (take_apart(text, tokenizer) for text in texts)
+        forms = Counter(
+            pair for w in written for pair in zip(w.tokens[1:], w.forms[1:], strict=True)
+        )
+        new = {token: form for (token, form), _ in reversed(forms.most_common())}
+        return type(self)(replace(style, usual=new | style.usual).to_json())
 
     def save(self, folder: Path) -> dict[str, Any]:
         (folder / _FILE).write_bytes(self._content)
@@ -109,7 +120,8 @@ class _Writer:
         runs = _joined_runs(source) if style.gaps.tables else []
         self._runs = {tuple(source.tokens[run]): spellings[run] for run in runs}
 
-    def __call__(self, translation: str) -> str:
+    def __call__(self, translation: str, terms: Mapping[tuple[str, ...], str]) -> str:
+        """`terms` has the fixed spellings of some runs of tokens."""
         style = self._style
         if not (tokens := translation.rstrip(" " + FINAL_MARKS).split()):
             return translation
@@ -132,11 +144,16 @@ class _Writer:
                 starts.difference_update(range(start + 1, end))
                 if not self._unknown.keys().isdisjoint(run):
                     forms[start:end] = spellings
+        for run in sorted(terms, key=len):
+            for start in _occurrences(run, tokens):
+                end, nothing = start + len(run), [""] * (len(run) - 1)
+                gaps[start + 1 : end], forms[start:end] = nothing, [terms[run], *nothing]
         for position in starts:
             # `iPhone` stays as it is.
             if forms[position].islower():
                 forms[position] = capitalised(forms[position])
-        return "".join(map(str.__add__, gaps, forms))[1:] + self._ending(line)
+        ending = self._ending(line)
+        return "".join(map(str.__add__, gaps, forms))[1:].removesuffix(ending) + ending
 
     def _unknown_form(self, token: str) -> str:
         if token in self._unknown:
