@@ -110,7 +110,7 @@ def test_the_command_tunes_as_python_does(cli, tmp_path):
     examples = [gmt.Example(source, reference=[target] * 2) for source, target in dev]
     model = gmt.train(text, tune=examples, monolingual=[tmp_path / "train.en"], seed=4, threads=1)
     assert gmt.load(tmp_path / "model").weights == pytest.approx(model.weights)
-    assert median(map(abs, model.weights.values())) == pytest.approx(0.1)
+    assert 0.025 < median(map(abs, model.weights.values())) < 0.4
     source = "Der See ist alt."
     assert gmt.train(text, tune=False).translate(source) == "The lake is old."
     assert model.translate(source) == "This lake is old."

@@ -169,15 +169,17 @@ impl Decoder {
         let language_models = &self.features.language_models;
         let weights =
             stacks::EdgeWeights::new(&weigh(request.weights, &self.features.edge_feature_names));
+        let options = &stacks::Options::new(
+            sentence.len(),
+            &phrases,
+            &groups,
+            &rankings,
+            table_limit,
+            weights,
+        );
         let problem = stacks::Problem {
-            options: &stacks::Options::new(
-                sentence.len(),
-                &phrases,
-                &groups,
-                &rankings,
-                table_limit,
-                weights,
-            ),
+            options,
+            future: &stacks::Future::new(options, language_models),
             groups: &groups,
             language_models,
             pop_limit,

@@ -5,6 +5,7 @@ use std::ops::Range;
 use groundmt_hypergraph::Scored;
 
 use super::coverage::Coverage;
+use super::future::Future;
 use super::options::{DISCONTINUOUS, MONOTONE, Options, SWAP};
 
 pub const NOWHERE: u32 = u32::MAX;
@@ -17,6 +18,14 @@ pub struct Place {
     pub end: u32,
     /// Where the next one must end to be swapped with it, if it can be.
     pub swap_end: u32,
+}
+
+impl Place {
+    /// Back to the first gap, and then over what is covered (Moore and Quirk 2007).
+    #[inline]
+    fn jumps_left(self) -> u32 {
+        self.end.abs_diff(self.coverage.first_gap) + self.coverage.words_past_first_gap()
+    }
 }
 
 /// A hypothesis's score with each orientation to the next phrase, and the best that is possible.
@@ -53,31 +62,38 @@ impl Cube {
 #[inline]
 pub fn extensions(
     options: &Options,
+    future: &Future,
     limit: u32,
     place: Place,
     hypotheses: Range<u32>,
     mut add: impl FnMut(u32, Cube),
 ) {
     let (gaps, first_gap) = (|| place.coverage.gaps(options.words), place.coverage.first_gap);
-    let whole_future: f32 = gaps().map(|gap| options.future(gap)).sum();
+    let whole: f32 = gaps().map(|gap| future.of(gap).jumping_in).sum();
     for gap in gaps() {
-        let elsewhere = whole_future - options.future(gap.clone());
+        let elsewhere = whole - future.of(gap.clone()).jumping_in;
+        let others = gaps().filter(|other| *other != gap).map(|other| future.of(other).ending);
+        let ending_elsewhere = others.fold(f32::NEG_INFINITY, f32::max);
         for start in
             gap.start.max(place.end.saturating_sub(limit))..gap.end.min(place.end + limit + 1)
         {
             let last_end = if start == first_gap { gap.end } else { first_gap + limit };
-            let outside = elsewhere + options.future(gap.start..start);
+            let left = future.of(gap.start..start);
             let swap_end = if options.lexicalised && start > gap.start { start } else { NOWHERE };
             for end in start + 1..=last_end.min(gap.end).min(start + options.longest) {
                 let choices = options.of(start, end - start);
-                let future = outside + options.future_going_on(end..gap.end);
-                if choices.is_empty() || !future.is_finite() {
+                let right = future.of(end..gap.end);
+                let mut rest = elsewhere + left.jumping_in + right.going_on;
+                if choices.is_empty() || !rest.is_finite() {
                     continue;
                 }
                 let after = Place { coverage: place.coverage.with(start..end), end, swap_end };
-                let (jump, weight) = (place.end.abs_diff(start), options.weights.distortion);
-                let rest =
-                    future - weight * jump as f32 - weight.max(0.0) * jumps_left(after, options);
+                let jump = place.end.abs_diff(start);
+                rest -= options.weights.distortion * jump as f32;
+                if after.coverage.first_gap < options.words {
+                    rest -= options.weights.distortion * after.jumps_left() as f32;
+                    rest += ending_elsewhere.max(left.ending).max(right.ending);
+                }
                 let orientation = match (jump, end == place.swap_end) {
                     (0, _) => MONOTONE,
                     (_, true) => SWAP,
@@ -91,13 +107,6 @@ pub fn extensions(
             }
         }
     }
-}
-
-/// Back to the first gap, and then over what is covered (Moore and Quirk 2007).
-#[inline]
-fn jumps_left(Place { coverage, end, .. }: Place, options: &Options) -> f32 {
-    let words = end.abs_diff(coverage.first_gap) + coverage.words_past_first_gap();
-    if coverage.first_gap == options.words { 0.0 } else { words as f32 }
 }
 
 #[derive(Clone, Copy)]

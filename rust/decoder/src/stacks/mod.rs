@@ -2,9 +2,11 @@
 
 mod coverage;
 mod cubes;
+mod future;
 mod options;
 mod search;
 
 pub use coverage::MAX_REORDERING;
+pub use future::Future;
 pub use options::{EdgeWeights, Options, match_phrases};
 pub use search::{Problem, search};

@@ -1,4 +1,4 @@
-//! The translations of each span of a sentence, and the future cost that follows from them.
+//! The translations of each span of a sentence.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -101,10 +101,6 @@ pub struct Options {
     pub lexicalised: bool,
     /// A row per start, a column per length from 1.
     spans: Vec<Range<u32>>,
-    /// A row per start, a column per end.
-    future: Vec<f32>,
-    /// For each word, what it is likely to cost to arrive there by a jump.
-    arrivals: Vec<f32>,
 }
 
 impl Options {
@@ -140,7 +136,7 @@ impl Options {
                 _ => Fragment::EMPTY,
             })
         });
-        let mut options = Self {
+        Self {
             words: words as u32,
             longest: longest as u32,
             weights,
@@ -148,11 +144,7 @@ impl Options {
             lexicalised: choices.iter().any(|choice| choice.orientations != [[0.0; 3]; 2]),
             choices,
             spans,
-            future: Vec::new(),
-            arrivals: Vec::new(),
-        };
-        options.estimate_future();
-        options
+        }
     }
 
     /// The span's part of `choices`. It is at most `longest` words long.
@@ -160,58 +152,9 @@ impl Options {
     pub fn of(&self, start: u32, length: u32) -> Range<u32> {
         self.spans[(start * self.longest + length - 1) as usize].clone()
     }
-
-    /// The likely score of jumping to a gap and translating it; minus infinity if nothing can.
-    #[inline]
-    pub fn future(&self, gap: Range<u32>) -> f32 {
-        let arrival = if gap.is_empty() { 0.0 } else { self.arrivals[gap.start as usize] };
-        arrival + self.future_going_on(gap)
-    }
-
-    /// The same for a gap that follows the last phrase.
-    #[inline]
-    pub fn future_going_on(&self, gap: Range<u32>) -> f32 {
-        self.future[(gap.start * (self.words + 1) + gap.end) as usize]
-    }
-
-    /// A gap scores as its best cover by phrases, and the jump that must follow.
-    fn estimate_future(&mut self) {
-        let width = self.words as usize + 1;
-        let mut departures = vec![0.0];
-        departures
-            .extend(self.jump_costs(|c| highest(&c.scores) + highest(&c.next_scores[SWAP..])));
-        departures[width - 1] = 0.0;
-        self.arrivals =
-            self.jump_costs(|c| highest(&c.scores[SWAP..]) + highest(&c.next_scores)).collect();
-        let mut scores = vec![f32::NEG_INFINITY; width * width];
-        for start in (0..width).rev() {
-            let (row, later) = scores[start * width..].split_at_mut(width);
-            row[start] = 0.0;
-            for length in 1..=(self.longest as usize).min(width - 1 - start) {
-                let Some(best) = self.of(start as u32, length as u32).next() else { continue };
-                let (first, end) = (self.choices[best as usize].bound, start + length);
-                row[end] = row[end].max(first + departures[end]);
-                let rests = &later[(length - 1) * width..][..width];
-                for (score, rest) in row.iter_mut().zip(rests).skip(end + 1) {
-                    *score = score.max(first + rest);
-                }
-            }
-        }
-        self.future = scores;
-    }
-
-    /// For each word, how far its best translation falls when it has to score so.
-    fn jump_costs(&self, score: fn(&Choice) -> f32) -> impl Iterator<Item = f32> {
-        (0..self.words).map(move |word| {
-            let own = if self.longest > 0 { self.of(word, 1) } else { 0..0 };
-            let choices = &self.choices[own.start as usize..own.end as usize];
-            let best = choices.iter().map(score).reduce(f32::max);
-            best.map_or(0.0, |best| best - choices[0].bound)
-        })
-    }
 }
 
-fn highest(values: &[f32]) -> f32 {
+pub fn highest(values: &[f32]) -> f32 {
     values.iter().copied().fold(f32::NEG_INFINITY, f32::max)
 }
 

@@ -14,6 +14,7 @@ use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 
 use super::cubes::{Cell, Cube, NOWHERE, Outlook, Place, Shortlist, extensions};
+use super::future::Future;
 use super::options::{DISCONTINUOUS, MONOTONE, Options, SWAP};
 use crate::forcing::starts_with;
 use crate::prepared::PreparedGroup;
@@ -26,6 +27,7 @@ const SCORED_PER_STATE: usize = 8;
 
 pub struct Problem<'a> {
     pub options: &'a Options,
+    pub future: &'a Future,
     pub groups: &'a [Arc<PreparedGroup>],
     pub language_models: &'a [Arc<LanguageModel>],
     pub pop_limit: usize,
@@ -105,7 +107,8 @@ impl Search<'_> {
     fn add_cubes(&mut self, problem: &Problem, covered: u32, place: Place, hypotheses: Range<u32>) {
         let ring = self.waiting.len() as u32;
         let first = covered % ring;
-        extensions(problem.options, problem.reordering_limit, place, hypotheses, |length, cube| {
+        let Problem { options, future, reordering_limit, .. } = *problem;
+        extensions(options, future, reordering_limit, place, hypotheses, |length, cube| {
             let slot = if first + length < ring { first + length } else { first + length - ring };
             self.waiting[slot as usize].push(cube);
         });
