@@ -114,11 +114,6 @@ def test_threads_and_processes_can_share_it(database):
     assert map_jobs(copy.answer, [f"SELECT {n}" for n in range(50)], 4) == [(n,) for n in range(50)]
 
 
-def test_its_names_come_with_their_literals(database):
-    assert ("O'Dusk", "'O''Dusk'") in database.entities()
-    assert len(database.entities()) == len(FILMS)
-
-
 QUERIES = {
     "years": "SELECT year FROM film",
     "rising": "SELECT DISTINCT year FROM film ORDER BY year",

@@ -13,19 +13,12 @@ from groundmt.data.files import read_text
 from groundmt.data.geoquery import load_geoquery
 from groundmt.data.questions import QuestionSet
 
-_NAMES = """
-    SELECT state_name FROM state UNION SELECT capital FROM state UNION SELECT city_name FROM city
-    UNION SELECT river_name FROM river UNION SELECT mountain_name FROM mountain
-    UNION SELECT lake_name FROM lake
-    UNION SELECT highest_point FROM highlow UNION SELECT lowest_point FROM highlow
-"""
-
 
 def load_geoquery_sql(language: str = "de") -> QuestionSet:
     """GeoQuery's questions, ids and split. `language` is that of the sources.
 
     A question whose English finds no SQL, or whose SQL fails in SQLite, has an empty query and is
-    in neither split.
+    in neither split. `sqlite_entities` lists the names in the database.
     """
     questions, folder = load_geoquery(language), sets.get("geoquery-sql")
     database = folder / "geography-db.added-in-2020.sqlite"
@@ -33,7 +26,6 @@ def load_geoquery_sql(language: str = "de") -> QuestionSet:
     with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
         queries = [by_text.get(_letters(english), "") for english in questions.references]
         queries = [query if _compiles(query, connection) else "" for query in queries]
-        names = [name for (name,) in connection.execute(_NAMES)]
 
     def kept(ids: list[int]) -> list[int]:
         return [i for i in ids if queries[i]]
@@ -44,7 +36,7 @@ def load_geoquery_sql(language: str = "de") -> QuestionSet:
         train_ids=kept(questions.train_ids),
         test_ids=kept(questions.test_ids),
         folds=list(map(kept, questions.folds)),
-        entities=[(name, f"'{name}'") for name in names],
+        entities=[],
         database=database,
         language="sql",
     )

@@ -23,7 +23,7 @@ from groundmt.learning.settings import LearningSettings
 from groundmt.query.database import LANGUAGES, Database
 from groundmt.query.opening import open_database
 from groundmt.query.sql import SqlDatabase
-from groundmt.semparse.names import read_entities
+from groundmt.semparse.names import read_entities, sqlite_entities
 from groundmt.semparse.stems import check_language
 from groundmt.semparse.syntaxes import canonical_query, recognise_syntax
 from groundmt.tasks.examples import golds_of
@@ -249,10 +249,15 @@ class _Loader:
             for i in [] if self._mistakes else usable:
                 with naming(f"{self._files['questions.file'][0]}: line {rows[i].line}"):
                     canonical_query(questions.queries[i], questions.language)
-        entities = self._database.entities() if self._database else []
+        entities = []
+        with self._key("task.database"):
+            if isinstance(self._database, SqlDatabase):
+                entities = sqlite_entities(self._database.path)
+            elif self._database:
+                entities = self._database.entities()
         if (name := self._given.task.entities) and (path := self._file("task.entities", name)):
             with self._key("task.entities"):
-                entities += read_entities(path)
+                entities += read_entities(path, questions.language)
         return entities
 
 

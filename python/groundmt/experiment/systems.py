@@ -70,6 +70,7 @@ def train_question_parser(
         [questions.queries[i] for i in ids],
         entities=questions.entities,
         language=language,
+        syntax=questions.language,
         seed=seed,
         threads=threads,
     )

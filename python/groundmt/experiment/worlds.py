@@ -1,14 +1,14 @@
 """What an experiment runs on, and the built-in ones."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from groundmt.data import sets
 from groundmt.data.demo import load_demo, load_demo_corpus
 from groundmt.data.free917 import load_free917
-from groundmt.data.general import load_general_de_en
+from groundmt.data.general import PARTS, load_general_de_en
 from groundmt.data.geoquery import load_geoquery
 from groundmt.data.geoquery_sql import load_geoquery_sql
 from groundmt.data.nlmaps import load_nlmaps
@@ -18,6 +18,7 @@ from groundmt.data.tokenizer import Tokenizer
 from groundmt.errors import InputError
 from groundmt.experiment.setup import TaskSetup
 from groundmt.learning.learners import LEARNERS
+from groundmt.semparse.names import sqlite_entities
 
 DEMO_NOTICE = (
     "The demo's world is invented and model-written. Its scores are no evidence of quality."
@@ -105,15 +106,17 @@ def without_sentences(corpus: ParallelText, sentences: Iterable[str]) -> Paralle
 _GENERAL_SETS = ("geoquery", "general-de-en", "free917")
 
 
-def _other_task(name: str, questions: QuestionSet, without: Collection[str] = ()) -> World:
-    """One parser, the rows that grow, and the baseline that `train` gives users."""
-    corpus = load_general_de_en(without=without)
+def _other_task(name: str, questions: QuestionSet, extended: bool = False) -> World:
+    """The rows that grow, and the baseline that `train` gives users."""
+    corpus = load_general_de_en(without=[name] if name in PARTS else [])
+    if questions.database:
+        questions = replace(questions, entities=sqlite_entities(questions.database))
     return World(
         name,
         without_sentences(corpus, questions.sources + questions.references),
         questions,
         tuple(dict.fromkeys([name, *_GENERAL_SETS])),
-        task=TaskSetup(extended=False),
+        task=TaskSetup(extended=extended),
         systems=GROWING,
         training={},
         # These syntaxes take longer to parse.
@@ -126,7 +129,8 @@ _WORLDS: dict[str, Callable[[], World]] = {
     "geoquery": lambda: World("geoquery", load_general_de_en(), load_geoquery(), _GENERAL_SETS),
     "geoquery-sql": lambda: _other_task("geoquery-sql", load_geoquery_sql()),
     "nlmaps": lambda: _other_task("nlmaps", load_nlmaps()),
-    "free917": lambda: _other_task("free917", load_free917(), without=["free917"]),
+    # Most of its test queries name a relation or an id that no training query has.
+    "free917": lambda: _other_task("free917", load_free917(), extended=True),
 }
 
 

@@ -21,15 +21,9 @@ MAX_ROWS = 100_000
 MEGABYTES = 256
 
 _LONGEST_WAIT = 86_400
-_LONGEST_NAME = 60
 _TOKEN = re.compile(
     r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|[\w$]+|.""", re.S
 )
-_COLUMNS = """
-    SELECT tables.name, columns.name
-    FROM sqlite_master AS tables, pragma_table_info(tables.name) AS columns
-    WHERE tables.type = 'table' AND tables.name NOT GLOB 'sqlite_*'
-"""
 
 
 class SqlDatabase:
@@ -67,21 +61,6 @@ class SqlDatabase:
         rows = (tuple(map(_show, row)) for row in self._select(query))
         values = [row[0] if len(row) == 1 else row for row in rows]
         return Ordered(dict.fromkeys(values)) if _is_ordered(query) else in_standard_order(values)
-
-    def entities(self) -> list[tuple[str, str]]:
-        """Each short text in the tables, with its SQL literal: `o'hare`, `'o''hare'`."""
-        names = set()
-        for row in self._select(_COLUMNS):
-            table, column = (_quote(name, '"') for name in row)
-            # A column too large for the limits holds no names that a parser could choose among.
-            with suppress(QueryError):
-                names |= set(
-                    self._select(
-                        f"SELECT DISTINCT {column} FROM {table} WHERE typeof({column}) = 'text' "
-                        f"AND length({column}) <= {_LONGEST_NAME}"
-                    )
-                )
-        return sorted((name, _quote(name, "'")) for (name,) in names if name.isprintable() and name)
 
     def _select(self, query: str) -> list[tuple[Any, ...]]:
         with self._lock:
@@ -149,7 +128,3 @@ def _show(value: float | str | bytes | None) -> Value:
     # The last digits of a sum depend on the order in which the rows were found.
     rounded = float(f"{value:.14g}")
     return int(value) if value.is_integer() and abs(value) < 2**53 else rounded
-
-
-def _quote(text: str, mark: str) -> str:
-    return mark + text.replace(mark, 2 * mark) + mark

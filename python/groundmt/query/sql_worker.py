@@ -22,7 +22,6 @@ _READING = {
 _HARMLESS = {
     (sqlite3.SQLITE_UPDATE, "sqlite_master"),
     (sqlite3.SQLITE_PRAGMA, "data_version"),
-    (sqlite3.SQLITE_PRAGMA, "table_info"),
 }
 # These say nothing about the query.
 _FAULTS_OF_THE_FILE = {
