@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 import sqlite3
 import sys
@@ -128,6 +129,24 @@ def test_matching_learns_from_the_few_references_that_there_are(folder, tmp_path
     assert "database" not in report and "None" not in report
 
 
+def test_a_declared_fact_base_with_prolog_queries(folder, tmp_path):
+    (folder / "rules.pl").write_text(
+        "price(D, P) :- dish(D, _, P, _). aisle(S, A) :- stall(S, _, A).\n"
+        "cuisine(S, C) :- stall(S, C, _)."
+    )
+    rows = [
+        row | {"query": f"answer(A, {found[1]}({found[2]}, A))"}
+        for row in ROWS
+        if (found := re.fullmatch(r"SELECT (price|aisle|cuisine) .* = ('\w+')", row["query"]))
+    ]
+    write_questions(folder / "facts.csv", rows, **{name: name for name in ROWS[0]})
+    task = 'task = {kind="query", database="menu.pl", declaration="rules.pl", language="prolog"}'
+    path = toml(folder, TEXT, 'questions.file = "facts.csv"', task, SHORT)
+    results = gmt.run_experiment(path, tmp_path, systems=["retrained", "rebol+grow"])
+    baseline, *others = results.systems
+    assert len(others) == 2 and all(row.f1 > baseline.f1 for row in others)
+
+
 def test_a_match_ignores_spelling_but_not_names():
     task = gmt.MatchTask(str)
     example = gmt.Example("", "query(nwr(keyval('name','Paris')),qtype(count))")
@@ -173,8 +192,12 @@ MISTAKES = [
     ([MODEL, QUESTIONS, SQL, 'task.parser = "model"'], "task.parser: .*model"),
     ([MODEL, QUESTIONS, SQL, 'task.parser_language = "elvish"'], "task.parser_language: "),
     (
-        [MODEL, QUESTIONS, SQL, 'task.cache = "menu.db"\ntask.name = "a"'],
+        [MODEL, QUESTIONS, FUNCTION + 'overlap"', 'task.cache = "menu.db"'],
         "task.cache: .*not a cache",
+    ),
+    (
+        [MODEL, QUESTIONS, SQL, 'task.cache = "a.db"'],
+        "task.cache: is for the verdicts of a function",
     ),
     ([MODEL, QUESTIONS, SQL, "task.budget = 10"], "task.budget: .*no call to learn"),
     ([MODEL, QUESTIONS, SQL, 'systems = ["retrained"]'], "systems: retrained needs"),

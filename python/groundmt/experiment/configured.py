@@ -19,6 +19,7 @@ from groundmt.experiment.configuration import mistakes_in, read_configuration
 from groundmt.experiment.setup import TaskSetup
 from groundmt.experiment.splitting import choose_test_ids
 from groundmt.experiment.worlds import GROWING, World, without_sentences
+from groundmt.learning.cache import VerdictCache
 from groundmt.learning.settings import LearningSettings
 from groundmt.query.database import LANGUAGES, Database
 from groundmt.query.opening import open_database
@@ -62,6 +63,15 @@ class _Loader:
         self._read_questions()
         self._stop_at_mistakes()
         questions = self._questions(setup)
+        if cache := setup.cache:
+            with self._key("task.cache"):
+                if not setup.users_function:
+                    raise InputError(
+                        "is for the verdicts of a function of yours, but none is given"
+                    )
+                # The function's data may change as it is called, so it is named before any call.
+                setup = replace(setup, name=setup.function_name(questions))
+                VerdictCache(cache, str(setup.name))
         self._stop_at_mistakes()
         if isinstance(corpus, ParallelText):
             whole = len(corpus)
@@ -211,8 +221,6 @@ class _Loader:
         for key, (path, own) in self._files.items() if not setup.function else ():
             with self._key(key):
                 golds_of(own, task, path)
-        with self._key("task.cache"):
-            setup.judge(setup.function or task)
         if setup.function or setup.parser:
             return questions
         return replace(questions, entities=self._check_parser_training(questions, rows))

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from groundmt.data.questions import QuestionSet
 from groundmt.errors import InputError
 from groundmt.learning.feedback import BatchFeedback, Feedback
+from groundmt.learning.identity import digest, task_name
 from groundmt.learning.judge import Judge
 from groundmt.tasks.queries import AnyParser, ParsingTask
 
@@ -37,6 +39,13 @@ class TaskSetup:
     def users_function(self) -> object:
         """It may cost money, so it is asked no more than needed, and only from one thread."""
         return self.function or (self.parser if callable(self.parser) else None)
+
+    def function_name(self, questions: QuestionSet) -> str:
+        """Changes whenever the user's function may judge otherwise. Raises if it cannot tell."""
+        if self.name or self.function:
+            return self.name or task_name(self.function)
+        files = [path and path.resolve() for path in (questions.database, questions.declaration)]
+        return f"{task_name(self.parser)}+{digest([files, questions.language, dict(self.limits)])}"
 
     def judge(self, feedback: Feedback | BatchFeedback, budget: int | None = None) -> Judge:
         return Judge(

@@ -17,7 +17,6 @@ from groundmt.experiment.setup import Task
 from groundmt.experiment.worlds import World
 from groundmt.learning.adaptation import Epoch, adapt_by_epoch
 from groundmt.learning.feedback import Example
-from groundmt.learning.identity import task_name
 from groundmt.learning.judge import Judge
 from groundmt.learning.settings import LearningSettings
 from groundmt.learning.tuning.models import tune
@@ -95,6 +94,11 @@ class Trainer:
             if questions.database
             else None
         )
+        try:
+            self._function_key = setup.users_function and setup.function_name(questions)
+        except InputError:
+            # Nothing shows whether the function has changed, so it is taken to have.
+            self._function_key = uuid4().hex
         self._corpus_key = (
             files_digest(corpus)
             if isinstance(corpus, Path)
@@ -202,12 +206,7 @@ class Trainer:
     def _task_key(self) -> list[object]:
         setup = self._world.task
         key: list[object] = [setup.parser_language, dict(setup.limits), setup.calls_per_example]
+        key.append(self._function_key)
         if isinstance(setup.parser, Parser):
             key.append(files_digest(self._folder.path / "parsers/standard"))
-        if setup.users_function:
-            try:
-                key.append(setup.name or task_name(setup.users_function))
-            except InputError:
-                # Nothing shows whether the function has changed, so it is taken to have.
-                key.append(uuid4().hex)
         return key
