@@ -142,7 +142,10 @@ def test_a_declared_fact_base_with_prolog_queries(folder, tmp_path):
     write_questions(folder / "facts.csv", rows, **{name: name for name in ROWS[0]})
     task = 'task = {kind="query", database="menu.pl", declaration="rules.pl", language="prolog"}'
     path = toml(folder, TEXT, 'questions.file = "facts.csv"', task, SHORT)
-    results = gmt.run_experiment(path, tmp_path, systems=["retrained", "rebol+grow"])
+    results = gmt.run_experiment(
+        path, tmp_path, model="phrase", systems=["retrained", "rebol+grow"]
+    )
+    assert gmt.load(tmp_path / "models/retrained").decoder.settings.search == "stacks"
     baseline, *others = results.systems
     assert len(others) == 2 and all(row.f1 > baseline.f1 for row in others)
 

@@ -6,11 +6,17 @@ import click
 from groundmt.cli import options
 from groundmt.cli.learning import given, learning_options
 from groundmt.experiment.run import run_experiment
+from groundmt.experiment.worlds import KINDS
 
 
 @click.command()
 @click.argument("name")
 @click.option("--out", type=options.output_path, required=True, help="The folder for all it makes.")
+@click.option(
+    "--model",
+    type=click.Choice(KINDS),
+    help="Make the baseline a tuned model of this kind, as `groundmt train` does.",
+)
 @click.option("--systems", help="The rows after the baseline's, such as exec+grow,rebol+grow.")
 @click.option("--grow/--no-grow", default=True, help="Without it, only the paper's rows run.")
 @learning_options

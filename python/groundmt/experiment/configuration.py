@@ -21,6 +21,7 @@ class _Section(BaseModel):
 class Baseline(_Section):
     source: str | None = None
     target: str | None = None
+    kind: Literal["hiero", "phrase"] = "hiero"
     tokenizer: Literal["words", "none", "characters"] = "words"
     tune: bool = True
     model: str | None = None

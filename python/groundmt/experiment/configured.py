@@ -84,7 +84,8 @@ class _Loader:
             questions,
             task=setup,
             systems=GROWING,
-            training=given.baseline.model_dump(include={"tokenizer", "tune"}),
+            training=given.baseline.model_dump(include={"tokenizer", "tune"})
+            | {"model": given.baseline.kind},
             settings=settings,
         )
         with self._key("systems"):

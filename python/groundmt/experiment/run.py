@@ -35,6 +35,7 @@ def run_experiment(
     world: PathLike | World,
     out: PathLike,
     *,
+    model: str | None = None,
     systems: Collection[str] | None = None,
     grow: bool = True,
     seed: int = 0,
@@ -43,9 +44,10 @@ def run_experiment(
 ) -> Results:
     """Train and score every system on a built-in world, a TOML file or a `World` of your own.
 
-    `systems` names the rows after the baseline's. `grow=False` keeps to the paper's. `changes` are
-    other fields of `LearningSettings`, and apply to every learner. Stages that `out` already holds
-    are reused, unless their inputs, their settings or groundmt itself changed.
+    `model` makes the baseline a tuned `hiero` or `phrase` model. `systems` names the rows after
+    the baseline's; `grow=False` keeps to the paper's. `changes` are other fields of
+    `LearningSettings`, and apply to every learner. Stages that `out` already holds are reused,
+    unless their inputs, their settings or groundmt itself changed.
     """
     if seed < 0:
         raise InputError(f"the seed must be 0 or more, not {seed}")
@@ -54,6 +56,7 @@ def run_experiment(
     if not isinstance(world, World):
         is_file = Path(world).suffix.lower() == ".toml"
         world = load_experiment(world) if is_file else load_world(str(world))
+    world = world.with_model(model) if model else world
     questions, names = world.questions, world.rows(systems, grow)
     runs, budget = _runs(world, names, changes), world.task.share(len(questions.test_ids), names)
     trainer = Trainer(world, folder, seed, threads)
@@ -168,6 +171,7 @@ def _provenance(world: World, seed: int, runs: Sequence[Run]) -> dict[str, objec
     return {
         "experiment": world.name,
         "seed": seed,
+        "training": world.training and {name: str(v) for name, v in world.training.items()},
         "settings": {run.name: asdict(run.settings) for run in runs},
         "versions": {**versions, "python": platform.python_version()},
         "data": world.checksums(),

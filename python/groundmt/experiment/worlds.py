@@ -28,6 +28,9 @@ GROWING = ("retrained", *(f"{learner}+grow" for learner in LEARNERS))
 SYSTEMS = (*LEARNERS, *GROWING)
 """The rows that may follow the baseline's, in order."""
 
+KINDS = ("hiero", "phrase")
+"""The kinds of baseline that need nothing but parallel text."""
+
 # One pair to tune on, and some to learn from.
 _FEWEST_TO_RETRAIN = 4
 
@@ -57,6 +60,14 @@ class World:
             raise InputError("an experiment needs both training and test questions")
         if shared := set(train_ids) & set(test_ids):
             raise InputError(f"question {min(shared)} is both a training and a test question")
+
+    def with_model(self, kind: str) -> "World":
+        """With a baseline that `train` makes, of one of `KINDS`."""
+        if kind not in KINDS:
+            raise InputError(f"the model must be {' or '.join(KINDS)}, not {kind!r}")
+        if isinstance(self.corpus, Path):
+            raise InputError(f"the baseline is the ready model {self.corpus}, so none is trained")
+        return replace(self, training={**(self.training or {}), "model": kind})
 
     def rows(self, wanted: Collection[str] | None = None, grow: bool = True) -> list[str]:
         """The systems to build after the baseline. Without `grow`, the paper's stand in."""
