@@ -13,9 +13,6 @@ import groundmt as gmt
 from groundmt.data import sets
 from groundmt.learning.tuning.weights import OPTIMIZERS
 
-# Its sentences are three times as long as those of small-enja.
-_KFTT_TUNING_STRIDE = 4
-
 
 def _small_enja() -> Iterator[gmt.ParallelText]:
     folder = sets.get("small-enja")
@@ -26,20 +23,24 @@ def _small_enja() -> Iterator[gmt.ParallelText]:
 def _kftt() -> Iterator[gmt.ParallelText]:
     """In lower case. It has no test file, so `tune` is tuned on and `dev` is the test set."""
     folder = sets.get("kftt")
-    for name, stride in ("train.{}.bz2", 1), ("tune.{}", _KFTT_TUNING_STRIDE), ("dev.{}", 1):
-        pairs = list(gmt.read_parallel(folder / name.format("ja"), folder / name.format("en")))
-        yield gmt.ParallelText.from_pairs((ja.lower(), en.lower()) for ja, en in pairs[::stride])
+    for name in "train.{}.bz2", "tune.{}", "dev.{}":
+        pairs = gmt.read_parallel(folder / name.format("ja"), folder / name.format("en"))
+        yield gmt.ParallelText.from_pairs((ja.lower(), en.lower()) for ja, en in pairs)
 
 
-_DATA = {"small-enja": _small_enja, "kftt": _kftt}
+# With the default of --every: kftt has many tuning sentences, and long ones.
+_DATA = {"small-enja": (_small_enja, 1), "kftt": (_kftt, 4)}
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("data", type=click.Choice(list(_DATA)))
 @click.option("--model", "kind", type=click.Choice(["hiero", "phrase"]), default="hiero")
 @click.option("--seeds", type=click.IntRange(min=1), default=3)
-def main(data: str, kind: str, seeds: int) -> None:
-    train, dev, test = _DATA[data]()
+@click.option("--every", type=click.IntRange(min=1), help="Tune on every n-th sentence.")
+def main(data: str, kind: str, seeds: int, every: int | None) -> None:
+    parts, stride = _DATA[data]
+    train, dev, test = parts()
+    dev = gmt.ParallelText.from_pairs(list(dev)[:: every or stride])
 
     def bleu(model: gmt.Model) -> list[float]:
         return [

@@ -72,16 +72,17 @@ def test_features_that_nearly_repeat_each_other_do_not_stall_it():
     assert mert(decoder_of(spaces, 30), [1, 0, 0], restarts=0).score == pytest.approx(best)
 
 
-def test_after_a_ruinous_step_it_goes_on_from_the_best_weights():
-    starts = []
+def test_after_a_ruinous_step_it_takes_a_shorter_one_from_the_best_weights():
+    starts, tried = [], []
 
     def optimize(pool, weights, seed):
         starts.append(weights.tolist())
-        return np.array([-1.0 - seed])
+        return np.array([0.0, 1.0])
 
-    decode = decoder_of([(np.array([[1], [0]]), np.array([1, 0]))], 2)
-    assert decode_and_merge(decode, [1], optimize, iterations=2).scores == [1, 0, 0]
-    assert starts == [[1], [1]]
+    decode = decoder_of([(np.eye(2), np.array([1, 0]))], 2, tried)
+    assert decode_and_merge(decode, [2, 0], optimize, iterations=2).scores == [1, 0, 1]
+    assert starts == [[2, 0], [2, 0]]
+    assert tried[-1].tolist() == [0.5, 0.5]
 
 
 entries = st.lists(st.tuples(vectors(2), st.integers(0, 1)), max_size=6)

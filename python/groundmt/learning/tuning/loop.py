@@ -39,7 +39,7 @@ def decode_and_merge(
     if iterations < 0:
         raise InputError(f"iterations must be 0 or more, not {iterations}")
     tried, scores = [np.array(weights, dtype=np.float64)], []
-    merged = None
+    merged, reach = None, 1.0
     for iteration in range(iterations + 1):
         lists = decode(tried[-1].copy())
         latest = lists if isinstance(lists, Pool) else Pool.of(list(lists))
@@ -48,15 +48,27 @@ def decode_and_merge(
         if iteration == iterations or not len(latest.sentences):
             break
         merged = (merged or latest).merged(latest)
-        # The first lists say little about distant weights, so an early step can ruin the output.
-        # Its lists are a useful warning, but its weights are no place to go on from.
-        start = tried[-1 if scores[-1] >= scores[0] else int(np.argmax(scores))]
+        # The lists say little about distant weights, so a step can ruin the output. Its lists are
+        # a useful warning, but the next step starts from the best weights, and is shorter.
+        start = tried[-1]
+        if scores[-1] < scores[0]:
+            start, reach = tried[int(np.argmax(scores))], reach / 2
+        elif scores[-1] == max(scores):
+            reach = min(2 * reach, 1.0)
         if (missing := merged.features.shape[1] - len(start)) < 0:
             raise InputError(f"there are {len(start)} weights, but the lists have fewer features")
         current = np.pad(start, (0, missing))
         optimum = optimize(merged, current, (seed + iteration) % 2**64)
         if np.array_equal(optimum, current):
             break
-        tried.append(optimum)
+        tried.append(_part_of_the_way(merged, current, optimum, reach))
     best = int(np.argmax(scores))
     return Tuning(tried[best], scores[best], scores)
+
+
+def _part_of_the_way(pool: Pool, start: Array, end: Array, share: float) -> Array:
+    """Optimizers change the scale freely, so `start` is first brought to that of `end`."""
+    if share == 1:
+        return end
+    before, after = (pool.spread(pool.model_scores(weights)) for weights in (start, end))
+    return share * end + (1 - share) * (after / before if before and after else 1) * start

@@ -118,8 +118,12 @@ class Pool:
         if self.statistics.shape[1] > 1:
             context = _CONTEXT_SENTENCES * self.statistics[self.winners(weights)].mean(axis=0)
             gains = bleu_from_statistics(self.statistics + context)
-        spread = np.maximum.reduceat(gains, self.starts) - np.minimum.reduceat(gains, self.starts)
-        return np.asarray(gains / (spread.mean() or 1.0))
+        return np.asarray(gains / (self.spread(gains) or 1.0))
+
+    def spread(self, values: Array) -> float:
+        """The mean difference between a list's highest and lowest value."""
+        highest = np.maximum.reduceat(values, self.starts)
+        return float(np.mean(highest - np.minimum.reduceat(values, self.starts)))
 
 
 def _mixed(values: Array, places: NDArray[np.integer]) -> NDArray[np.uint64]:
