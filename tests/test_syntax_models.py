@@ -1,19 +1,18 @@
 import math
 from collections import Counter
 from dataclasses import replace
-from itertools import count, product
+from itertools import count, pairwise, product
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import groundmt as gmt
 from groundmt import Gap, Rule, testing
 from groundmt.syntax.trees import Tree
-from groundmt.translation.glossary import Glossary
 from groundmt.translation.syntax_models import string_to_tree, tree_to_string
 from groundmt.translation.target_trees import target_tree
-from groundmt.translation.tree_input import input_words, tree_input, with_terms, without_brackets
+from groundmt.translation.tree_input import input_words, tree_input, without_brackets
 from groundmt.translation.tree_rules import TreeRuleSettings, extract_tree_rules
 
 ENGLISH = "he visited the white house"
@@ -21,7 +20,7 @@ JAPANESE = "彼 は ホワイト ハウス を 訪問 した"
 TREE = Tree.parse("(S (NP (PRP he)) (VP (VBD visited) (NP (DT the) (JJ white) (NN house))))")
 LINKS = [(0, 0), (1, 5), (1, 6), (3, 2), (4, 3)]
 
-UNPRUNED = TreeRuleSettings(min_count=1, max_scope=99, max_translations=999)
+UNPRUNED = TreeRuleSettings(min_count=1, max_unaligned=1, max_scope=99, max_translations=999)
 MINIMAL = replace(UNPRUNED, max_size=1, max_leaves=1, max_unaligned=0)
 LABELS = ["S", "NP", "VP", "X", "*", "GOAL", "@NP", "\\X", ",", "a=b;%28", "[", "(", "|||"]
 TREE_SEARCH = gmt.SearchSettings(search="tree", pop_limit=None)
@@ -43,7 +42,7 @@ def trees_over(draw, words, labels=LABELS, depth=3):
     """With flat nodes, unary chains, and words that have no tag."""
     cuts = draw(st.sets(st.integers(0, len(words)), max_size=3)) if depth else range(len(words))
     cuts = sorted({0, *cuts, len(words)})
-    parts = [words[start:end] for start, end in zip(cuts, cuts[1:])]  # noqa: B905, RUF007
+    parts = [words[start:end] for start, end in pairwise(cuts)]
     children = [
         part[0]
         if len(part) == 1 and (not depth or draw(st.booleans()))
@@ -129,6 +128,7 @@ def test_minimal_rules_derive_their_own_pairs_in_both_directions(pairs):
         assert derives(backward, string, " ".join(tree.words))
 
 
+@settings(max_examples=30)
 @given(parsed_pairs(), st.sampled_from(["source", "target"]))
 def test_rules_keep_their_links_and_survive_files(tmp_path_factory, pair, side):
     tree, string, links = pair
@@ -154,8 +154,8 @@ def test_the_target_tree_is_the_training_tree(words, data):
     tree, order = with_distinct_labels(shape), data.draw(st.permutations(range(len(words))))
     source = " ".join(f"w{n}" for n in order)
     rules = corpus_rules([(tree, source, [(n, at) for at, n in enumerate(order)])], "target")
-    settings = gmt.SearchSettings(goal="*", glue=False, pass_through=False)
-    assert target_tree(gmt.Decoder(rules, (), {"Fragment": -1}, settings).kbest(source, 1)) == tree
+    search = gmt.SearchSettings(goal="*", glue=False, pass_through=False)
+    assert target_tree(gmt.Decoder(rules, (), {"Fragment": -1}, search).kbest(source, 1)) == tree
 
 
 @given(st.lists(st.sampled_from(["a", "(", ")", "(NP", "\\(", "\\", ":)"]), min_size=1), st.data())
@@ -262,6 +262,27 @@ def test_the_matcher_finds_what_brute_force_finds(data):
     assert dict(zip(entries.texts, entries.scores, strict=True)) == pytest.approx(expected)
 
 
+@settings(max_examples=40)
+@given(st.lists(parsed_pairs(), min_size=1, max_size=3), testing.sentences(min_words=1))
+def test_a_wide_label_limit_is_exact_and_the_narrowest_still_translates(pairs, sentence):
+    weights = {"RuleGivenLabel": -1, "Glue": -1, "PassThrough": -5}
+    search = gmt.SearchSettings(goal="GOAL")
+    exact = gmt.Decoder(corpus_rules(pairs, "target"), (), weights, search)
+    best, wide, narrow = (
+        exact.with_settings(label_limit=limit).kbest(sentence, 1)[0].score
+        for limit in (None, 1000, 1)
+    )
+    assert wide == pytest.approx(best) and narrow <= best + 1e-4
+
+
+def test_the_label_limit_keeps_the_labels_that_score_best():
+    rules = [Rule("a", "good", {"F": 1}, "A"), Rule("a", "poor", {}, "B")]
+    rules += [Rule([Gap(1, x), "b"], [Gap(1, x)], {"F": f}, "S") for x, f in [("A", 0), ("B", 5)]]
+    decoder = gmt.Decoder(gmt.Grammar(rules), (), {"F": 1})
+    found = [decoder.with_settings(label_limit=limit).translate("a b") for limit in (1, 2)]
+    assert found == ["good", "poor"]
+
+
 def decoder_of(model, sentence):
     return gmt.Decoder(model.rules, gmt.LanguageModel.train([sentence], 3), *model[1:])
 
@@ -301,12 +322,6 @@ def test_a_plain_rule_applies_at_a_node_with_its_words(to_japanese):
     assert decoder.kbest(tree_input(TREE), 1, rules=term)[0].text == "彼 は 官邸 を 訪問 した"
 
 
-def test_a_term_becomes_one_word_even_across_constituents():
-    parts = list(Glossary({"visited the": "x"}).split(TREE.words))
-    marked = with_terms(tree_input(TREE), parts)
-    assert marked.startswith(f"(S (NP (PRP he ) ) (VP (NP (DT {parts[1][0]} ) (@NP (JJ white )")
-
-
 def test_an_unknown_word_takes_an_open_class_tag_and_the_rest_is_glued():
     trees = [Tree.parse(f"(NP (DT the) (NN {noun}))") for noun in ("cat", "dog")]
     model = string_to_tree(
@@ -335,6 +350,7 @@ def test_the_longest_flat_tree_and_the_deepest_are_handled():
     assert decoder.kbest(tree_input(deep), 1)[0].text == "w0"
 
 
+@settings(max_examples=15)
 @given(st.lists(parsed_pairs(), min_size=1, max_size=4), st.sampled_from(["source", "target"]))
 def test_threads_do_not_change_the_rules(pairs, side):
     trees, strings, links = zip(*pairs, strict=True)

@@ -16,26 +16,28 @@ from groundmt.translation.tree_rules import (
     extract_tree_rules,
 )
 
+# Rounded from weights tuned on small-enja's development set; the two directions came out alike.
 _SHARED_WEIGHTS = {
     "LanguageModel": 0.1,
     "LanguageModel_OOV": -1.0,
-    "PassThrough": -0.5,
-    "WordPenalty": -0.25,
+    "PassThrough": -0.1,
+    "WordPenalty": -0.1,
+    "TreeRule": 0.01,
     "EgivenF": -0.05,
-    "FgivenE": -0.03,
-    "RuleGivenLabel": -0.01,
-    "LexEgivenF": -0.02,
-    "LexFgivenE": -0.04,
-    "RareRule": -0.05,
+    "FgivenE": -0.05,
+    "RuleGivenLabel": 0.015,
+    "LexFgivenE": -0.045,
+    "RareRule": -0.03,
+    "NoSourceWords": -0.015,
     # Those of the word rules.
-    "CountEF": 0.05,
-    "SampleCountF": -0.05,
-    "EgivenFCoherent": -0.05,
-    "MaxLexEgivenF": -0.04,
-    "MaxLexFgivenE": -0.05,
+    "CountEF": 0.015,
+    "SampleCountF": -0.02,
+    "EgivenFCoherent": -0.035,
+    "MaxLexEgivenF": -0.02,
+    "MaxLexFgivenE": -0.045,
 }
-TREE_TO_STRING_WEIGHTS = _SHARED_WEIGHTS | {"BackOff": -0.1, "BackOffSwap": 0.0}
-STRING_TO_TREE_WEIGHTS = _SHARED_WEIGHTS | {"Glue": -0.2, "Fragment": -0.1, "GuessedTag": -0.1}
+TREE_TO_STRING_WEIGHTS = _SHARED_WEIGHTS | {"BackOff": -0.05, "BackOffSwap": -0.01}
+STRING_TO_TREE_WEIGHTS = _SHARED_WEIGHTS | {"Glue": -0.03, "Fragment": -0.03, "GuessedTag": -0.02}
 
 
 class SyntaxModel(NamedTuple):

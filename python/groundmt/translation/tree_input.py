@@ -1,7 +1,5 @@
 """A source tree as the tokens that `SearchSettings(search="tree")` decodes."""
 
-from collections.abc import Iterable
-
 from groundmt import _native
 from groundmt.syntax.trees import Tree
 from groundmt.translation.grammar import Rule
@@ -15,26 +13,6 @@ def tree_input(tree: Tree) -> str:
 def input_words(text: str) -> str:
     """The sentence that such tokens hold."""
     return _native.ghkm.input_words(text)
-
-
-def with_terms(text: str, parts: Iterable[tuple[str, int]]) -> str:
-    """Tree input with a term as one word, given `Glossary.split` of its words.
-
-    The term takes the place of its last word, so it need not be a constituent.
-    """
-    words = input_words(text).split()
-    replacements = (token for term, count in parts for token in [""] * (count - 1) + [term])
-    changes = zip(words, replacements, strict=True)
-    kept: list[str] = []
-    for token in text.split():
-        if token == ")" and kept and kept[-1].startswith("("):
-            kept.pop()
-        elif input_words(token):
-            word, replacement = next(changes)
-            kept += [token] if replacement == word else replacement.split()
-        else:
-            kept.append(token)
-    return " ".join(kept)
 
 
 def without_brackets(rule: Rule) -> Rule:

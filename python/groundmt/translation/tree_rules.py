@@ -24,9 +24,9 @@ class TreeRuleSettings:
     """The most minimal rules in a composed rule that has gaps."""
     max_leaves: int = 7
     """The most words and gaps on the tree side of a composed rule."""
-    max_gaps: int = 3
+    max_gaps: int = 2
     """The most gaps in a composed rule."""
-    max_unaligned: int = 1
+    max_unaligned: int = 2
     """The most unaligned words that a rule takes in at its edges, or leaves to its gaps."""
     max_scope: int = 3
     """For string-to-tree, the most gap edges on a source side that no word pins down."""

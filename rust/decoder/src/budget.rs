@@ -8,7 +8,7 @@ pub const FIRST_PASS_LIMIT: usize = 5;
 
 /// For each node, from the best score that the first pass found with each match.
 ///
-/// The best nodes, one for each word, get all of `pop_limit`, and then shares are in inverse
+/// The best nodes, as many as the chart favours, get all of `pop_limit`, and then shares are in inverse
 /// proportion to the rank. Unlike a beam, ranks do not depend on the scale of the weights.
 pub fn node_limits(chart: &Chart, match_scores: &[f32], pop_limit: usize) -> Vec<usize> {
     let losses = losses(chart, match_scores);
@@ -17,7 +17,7 @@ pub fn node_limits(chart: &Chart, match_scores: &[f32], pop_limit: usize) -> Vec
     ranked.sort_by(|&a, &b| losses[a].total_cmp(&losses[b]));
     let mut limits = vec![0; ranked.len()];
     for (rank, node) in (1..).zip(ranked) {
-        limits[node] = pop_limit.saturating_mul(chart.words).div_ceil(rank).min(pop_limit);
+        limits[node] = pop_limit.saturating_mul(chart.favoured).div_ceil(rank).min(pop_limit);
     }
     limits
 }

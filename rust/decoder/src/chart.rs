@@ -36,8 +36,9 @@ pub struct Match {
 /// topological order, and those after the goal are dropped.
 #[derive(Default)]
 pub struct Chart<'a> {
-    /// The sentence's length.
-    pub words: usize,
+    /// How many nodes get the whole pop limit: one for each word of a sentence, but all of a
+    /// tree's, as a translation may pass through every one.
+    pub favoured: usize,
     pub groups: Vec<&'a Arc<RuleGroup>>,
     pub matches: Vec<Match>,
     /// For each node, its part of `matches`.
@@ -99,8 +100,8 @@ impl<'a> ChartBuilder<'a> {
         }
     }
 
-    pub fn finish(mut self, words: usize, goal: Option<u32>) -> Chart<'a> {
+    pub fn finish(mut self, favoured: usize, goal: Option<u32>) -> Chart<'a> {
         self.chart.nodes.truncate(goal.map_or(0, |goal| goal as usize + 1));
-        Chart { words, ..self.chart }
+        Chart { favoured, ..self.chart }
     }
 }

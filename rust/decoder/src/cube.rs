@@ -92,7 +92,7 @@ pub fn search<'a>(
     let match_scores = vec![f32::NEG_INFINITY; chart.matches.len()];
     let mut search = Search { seams, match_scores, ..Search::default() };
     let mut limits = vec![pop_limit; chart.nodes.len()];
-    if (FIRST_PASS_LIMIT + 1..usize::MAX).contains(&pop_limit) {
+    if chart.favoured < limits.len() && (FIRST_PASS_LIMIT + 1..usize::MAX).contains(&pop_limit) {
         search.pass(problem, &boundaries, &vec![FIRST_PASS_LIMIT; limits.len()], interrupt)?;
         limits = node_limits(chart, &search.match_scores, pop_limit);
     }

@@ -119,7 +119,7 @@ impl<'t> SourceTree<'t> {
                 by_token[span.start] = own.map(|node| Subtree { end: span.end, node });
             }
         }
-        Ok(matcher.chart.finish(words.len(), translated.last().copied().flatten()))
+        Ok(matcher.chart.finish(nodes.len(), translated.last().copied().flatten()))
     }
 }
 
