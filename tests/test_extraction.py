@@ -268,3 +268,14 @@ def test_a_cut_or_foreign_index_is_refused(tmp_path):
         path.write_bytes(content)
         with pytest.raises(ModelError, match="index"):
             Extractor.load(path)
+
+
+def test_a_limit_keeps_the_commonest_translations_with_their_features_and_is_saved(tmp_path):
+    targets = ["x", "y", "y", "z", "z", "z"]
+    corpus = ["a"] * 6, targets, [[(0, 0)]] * 6
+    gmt.Extractor(*corpus, max_translations=2).save(tmp_path / "index")
+
+    kept = list(gmt.Extractor.load(tmp_path / "index").rules_for("a"))
+
+    assert [rule.target for rule in kept] == [("z",), ("y",)]
+    assert kept == list(gmt.Extractor(*corpus).rules_for("a"))[:2]

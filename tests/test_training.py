@@ -7,6 +7,7 @@ import pytest
 import groundmt as gmt
 from groundmt import InputError
 from groundmt.training import pipeline
+from groundmt.translation.initial_weights import STANDARD_HIERO_WEIGHTS
 from groundmt.translation.training import INITIAL_WEIGHTS
 from groundmt.translation.training import train as train_baseline
 
@@ -67,7 +68,7 @@ def test_a_given_tuning_set_is_kept_out_of_the_model_that_is_tuned(tunings):
 
 def test_a_tiny_tuning_set_is_never_trusted_alone(tunings, caplog):
     tiny = [gmt.Example("Der See", reference="Lake")]
-    assert gmt.train(PAIRS[:20], tune=tiny).weights == INITIAL_WEIGHTS
+    assert gmt.train(PAIRS[:20], tune=tiny).weights == STANDARD_HIERO_WEIGHTS
     gmt.train(PAIRS, tune=tiny)
     ((_, examples),) = tunings
     assert (examples[:1], len(examples)) == (tiny, 56)
@@ -75,14 +76,14 @@ def test_a_tiny_tuning_set_is_never_trusted_alone(tunings, caplog):
 
 
 def test_a_small_or_repetitive_text_is_not_tuned(caplog):
-    assert gmt.train(PAIRS[:20] * 50).weights == INITIAL_WEIGHTS
+    assert gmt.train(PAIRS[:20] * 50).weights == STANDARD_HIERO_WEIGHTS
     assert "not tuned" in caplog.text
 
 
 def test_the_papers_baseline_is_untuned_and_gives_tokens():
     model, baseline = gmt.train(PAIRS, tune=False), train_baseline(PAIRS)
     source, target = PAIRS[0]
-    assert model.weights == baseline.weights == INITIAL_WEIGHTS
+    assert (model.weights, baseline.weights) == (STANDARD_HIERO_WEIGHTS, INITIAL_WEIGHTS)
     assert (model.translate(source), baseline.translate(source)) == (target, target[:-1].lower())
 
 
@@ -110,7 +111,7 @@ def test_the_command_tunes_as_python_does(cli, tmp_path):
     examples = [gmt.Example(source, reference=[target] * 2) for source, target in dev]
     model = gmt.train(text, tune=examples, monolingual=[tmp_path / "train.en"], seed=4, threads=1)
     assert gmt.load(tmp_path / "model").weights == pytest.approx(model.weights)
-    assert 0.025 < median(map(abs, model.weights.values())) < 0.4
+    assert 0.005 < median(map(abs, model.weights.values())) < 0.08
     source = "Der See ist alt."
     assert gmt.train(text, tune=False).translate(source) == "The lake is old."
     assert model.translate(source) == "This lake is old."

@@ -56,7 +56,7 @@ class Extractor:
         sources: Corpus,
         targets: Corpus,
         alignments: Alignments,
-        settings: tuple[int | None, int, int, int, bool, str, bool],
+        settings: tuple[int | None, int, int, int, bool, str, bool, int | None],
         name: str | None,
         threads: int | None,
     ) -> Self: ...

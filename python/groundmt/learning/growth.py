@@ -1,5 +1,6 @@
 """Grows a model by an in-domain grammar and language model, made of the pairs that it learns."""
 
+import math
 import random
 from collections.abc import Iterator, Sequence
 from zlib import crc32
@@ -8,6 +9,7 @@ from groundmt.learning.lessons import Lesson
 from groundmt.translation.alignment import align
 from groundmt.translation.decoder import Decoder
 from groundmt.translation.extraction import Extractor
+from groundmt.translation.grammar import Rule
 from groundmt.translation.language_model import LanguageModel
 from groundmt.translation.model import Model, Pair
 
@@ -88,8 +90,7 @@ class Growth:
             for word in sorted({word for source, _ in pairs for word in source.split()})
             for corpus in self._general.corpora
             for rule in corpus.word_rules(word)
-            if rule.features.get("EgivenFCoherent", 0) < _LEAST_LIKELY_HINT
-            and target_words.issuperset(rule.target)
+            if _rarity(rule) < _LEAST_LIKELY_HINT and target_words.issuperset(rule.target)
         ]
 
 
@@ -100,6 +101,12 @@ def without_growth(model: Model) -> Decoder:
         return decoder
     general = {name: lm for name, lm in decoder.language_models.items() if name != _LM_NAME}
     return decoder.with_parts(decoder.rules[:-1], general)
+
+
+def _rarity(rule: Rule) -> float:
+    """-log10 of the target side's probability, in cdec's features or in the standard ones."""
+    standard = -rule.features.get("TargetGivenSource", 0) / math.log(10)
+    return rule.features.get("EgivenFCoherent", standard)
 
 
 def _cover(links: Links, target_length: int) -> Links:

@@ -11,11 +11,13 @@ from groundmt.translation.alignment import align
 from groundmt.translation.decoder import SearchSettings
 from groundmt.translation.extraction import Extractor
 from groundmt.translation.grammar import Grammar
-from groundmt.translation.initial_weights import PHRASE_WEIGHTS
-from groundmt.translation.training import INITIAL_WEIGHTS
+from groundmt.translation.initial_weights import PHRASE_WEIGHTS, STANDARD_HIERO_WEIGHTS
 
 # In fewer pairs, common words often lack links, and loose rules would drop them.
 _PAIRS_FOR_LOOSE = 100
+# Loose rules are many. On small-enja's development set, keeping all is slower and no better.
+_HIERO_TRANSLATIONS = 20
+_PHRASE_TRANSLATIONS = 50
 # Characters hardly move, and a useful context is longer than a useful phrase of words.
 _CHARACTER_SYMBOLS = 7
 _CHARACTER_SPAN = 12
@@ -35,6 +37,7 @@ _CHARACTER_WEIGHTS = {
 }
 _HINT_COPIES = 5
 
+HIERO_SETTINGS = SearchSettings(pop_limit=100, phrase_penalty=True)
 PHRASE_SETTINGS = SearchSettings(
     search="stacks", pop_limit=100, reordering_limit=12, phrase_penalty=True
 )
@@ -90,8 +93,15 @@ def hiero(corpus: AlignedCorpus, threads: int | None) -> Rules:
     sides = corpus.sources, corpus.targets, corpus.alignments
     # Loose rules keep what has no link: particles at the end of a sentence, or an added letter.
     if not corpus.characters:
-        rules = Extractor(*sides, loose=len(corpus.sources) >= _PAIRS_FOR_LOOSE, threads=threads)
-        return Rules([rules], INITIAL_WEIGHTS, SearchSettings())
+        loose = len(corpus.sources) >= _PAIRS_FOR_LOOSE
+        rules = Extractor(
+            *sides,
+            loose=loose,
+            features="standard",
+            max_translations=_HIERO_TRANSLATIONS,
+            threads=threads,
+        )
+        return Rules([rules], STANDARD_HIERO_WEIGHTS, HIERO_SETTINGS)
     rules = Extractor(
         *sides,
         max_span=_CHARACTER_SPAN,
@@ -106,8 +116,9 @@ def hiero(corpus: AlignedCorpus, threads: int | None) -> Rules:
 
 def phrase(corpus: AlignedCorpus, threads: int | None) -> Rules:
     loose = corpus.characters or len(corpus.sources) >= _PAIRS_FOR_LOOSE
+    sides = corpus.sources, corpus.targets, corpus.alignments
     rules = Extractor.of_phrases(
-        corpus.sources, corpus.targets, corpus.alignments, loose=loose, threads=threads
+        *sides, loose=loose, max_translations=_PHRASE_TRANSLATIONS, threads=threads
     )
     limit = 0 if corpus.characters else PHRASE_SETTINGS.reordering_limit
     return Rules([rules], PHRASE_WEIGHTS, replace(PHRASE_SETTINGS, reordering_limit=limit))

@@ -36,6 +36,7 @@ class Extractor:
     unaligned word. The `features` are "cdec"'s or the "standard" ones, and `reordering` adds those
     of lexicalised reordering to rules without gaps. With a `name`, the features are `NAME_CountEF`
     and so on, and `NAME` counts the rules, so that one decoder can weigh several corpora apart.
+    `max_translations` keeps only that many of each source side's commonest rules.
     """
 
     def __init__(
@@ -51,11 +52,13 @@ class Extractor:
         loose: bool = False,
         features: str = "cdec",
         reordering: bool = False,
+        max_translations: int | None = None,
         name: str | None = None,
         threads: int | None = None,
     ) -> None:
         alignments = as_alignments(alignments)
-        settings = sample_size, max_span, max_symbols, max_gaps, loose, features, reordering
+        sizes = sample_size, max_span, max_symbols, max_gaps
+        settings = *sizes, loose, features, reordering, max_translations
         with progress.step("Indexing the corpus"):
             self.native = _native.grammar.Extractor(
                 as_corpus(sources), as_corpus(targets), alignments, settings, name, threads
@@ -73,6 +76,7 @@ class Extractor:
         loose: bool = True,
         features: str = "standard",
         reordering: bool = True,
+        max_translations: int | None = None,
         name: str | None = None,
         threads: int | None = None,
     ) -> Self:
@@ -90,6 +94,7 @@ class Extractor:
             loose=loose,
             features=features,
             reordering=reordering,
+            max_translations=max_translations,
             name=name,
             threads=threads,
         )

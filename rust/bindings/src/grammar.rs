@@ -205,11 +205,12 @@ impl Extractor {
         sources: &Corpus,
         targets: &Corpus,
         alignments: &Alignments,
-        settings: (Option<i64>, i64, i64, i64, bool, String, bool),
+        settings: (Option<i64>, i64, i64, i64, bool, String, bool, Option<i64>),
         name: Option<&str>,
         threads: Option<i64>,
     ) -> PyResult<Self> {
-        let (sample_size, max_span, max_symbols, max_gaps, loose, features, reordering) = settings;
+        let (sample_size, max_span, max_symbols, max_gaps, loose, features, reordering, limit) =
+            settings;
         let features = features.parse().or_raise()?;
         let settings = Settings::new(
             sample_size,
@@ -220,6 +221,7 @@ impl Extractor {
             features,
             reordering,
         )
+        .and_then(|settings| settings.with_max_translations(limit))
         .or_raise()?;
         let extractor = run(py, threads, |interrupt| {
             let (sources, targets, links) = (&sources.0, &targets.0, &alignments.0);

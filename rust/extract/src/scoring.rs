@@ -1,5 +1,6 @@
 //! Counts a pattern's instances into rules with their features.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use groundmt_grammar::{REORDERING_FEATURES, Rule, RuleGroup, STANDARD_FEATURES, Symbol};
@@ -61,7 +62,12 @@ pub fn rule_groups(
             .chain(edges.right.then_some(GAP))
             .map(|symbol| if symbol == GAP { Symbol::Gap(X) } else { Symbol::Word(symbol) });
         let mut rules: Vec<_> = instances.chunk_by(|a, b| parts.rule(a) == parts.rule(b)).collect();
-        rules.sort_by_key(|rule| std::cmp::Reverse(rule.len()));
+        if let Some(limit) = index.settings.max_translations.filter(|&limit| limit < rules.len()) {
+            // Of equally rare rules, the longer ones have mostly taken in unaligned words.
+            rules.sort_by_key(|rule| (Reverse(rule.len()), parts.rule(&rule[0]).1.len()));
+            rules.truncate(limit);
+        }
+        rules.sort_by_key(|rule| Reverse(rule.len()));
         let mut group = RuleGroup::new(index.names.clone(), X, source.collect());
         let symbols = rules.iter().map(|rule| parts.rule(&rule[0]).1.len()).sum();
         let links = rules.iter().map(|rule| parts.links(&rule[0]).len()).sum();

@@ -37,6 +37,8 @@ pub struct Settings {
     pub(crate) features: Features,
     /// Whether rules get the features of lexicalised reordering.
     pub(crate) reordering: bool,
+    /// How many of a source side's commonest rules are kept: all for `None`.
+    pub(crate) max_translations: Option<usize>,
 }
 
 impl Settings {
@@ -52,11 +54,6 @@ impl Settings {
         if reordering && max_gaps != 0 {
             return Err(Error::Input("reordering is for phrases, so max_gaps must be 0".into()));
         }
-        let checked = |name, value: i64, least, most| {
-            let mistake =
-                || Error::Input(format!("{name} must be from {least} to {most}, not {value}"));
-            value.try_into().ok().filter(|value| (least..=most).contains(value)).ok_or_else(mistake)
-        };
         let sample_size =
             sample_size.map(|size| checked("sample_size", size, 1, u32::MAX as usize));
         Ok(Self {
@@ -67,26 +64,47 @@ impl Settings {
             loose,
             features,
             reordering,
+            max_translations: None,
         })
     }
 
+    pub fn with_max_translations(self, limit: Option<i64>) -> Result<Self> {
+        let limit = limit.map(|limit| checked("max_translations", limit, 1, u32::MAX as usize));
+        Ok(Self { max_translations: limit.transpose()?, ..self })
+    }
+
     pub(crate) fn write(&self, writer: &mut Writer) -> Result<()> {
-        let Self { sample_size, max_span, max_symbols, max_gaps, loose, features, reordering } =
-            *self;
+        let Self {
+            sample_size, max_span, max_symbols, max_gaps, loose, features, reordering, ..
+        } = *self;
         let flags = [loose, features == Features::Standard, reordering];
         let flags = flags.into_iter().rfold(0, |later, flag| later << 1 | usize::from(flag));
-        [sample_size.unwrap_or(0), max_span, max_symbols, max_gaps, flags]
-            .into_iter()
-            .try_for_each(|number| writer.number(number as u64))
+        [
+            sample_size.unwrap_or(0),
+            max_span,
+            max_symbols,
+            max_gaps,
+            flags,
+            self.max_translations.unwrap_or(0),
+        ]
+        .into_iter()
+        .try_for_each(|number| writer.number(number as u64))
     }
 
     pub(crate) fn read(reader: &mut Reader) -> Result<Self> {
         let mut number = || reader.number().map(|number| number as i64);
         let sample_size = Some(number()?).filter(|&size| size != 0);
         let [max_span, max_symbols, max_gaps, flags] = [number()?, number()?, number()?, number()?];
+        let max_translations = Some(number()?).filter(|&limit| limit != 0);
         let [loose, is_standard, reordering] = [0, 1, 2].map(|bit| flags >> bit & 1 == 1);
         let features = if is_standard { Features::Standard } else { Features::Cdec };
         Self::new(sample_size, max_span, max_symbols, max_gaps, loose, features, reordering)
+            .and_then(|settings| settings.with_max_translations(max_translations))
             .map_err(|error| reader.damaged(error.to_string()))
     }
+}
+
+fn checked(name: &str, value: i64, least: usize, most: usize) -> Result<usize> {
+    let mistake = || Error::Input(format!("{name} must be from {least} to {most}, not {value}"));
+    value.try_into().ok().filter(|value| (least..=most).contains(value)).ok_or_else(mistake)
 }
