@@ -29,7 +29,7 @@ def _kftt() -> Iterator[gmt.ParallelText]:
 
 
 # With the default of --every: kftt has many tuning sentences, and long ones.
-_DATA = {"small-enja": (_small_enja, 1), "kftt": (_kftt, 4)}
+_DATA = {"small-enja": (_small_enja, 1), "kftt": (_kftt, 2)}
 
 
 @click.command(context_settings={"show_default": True})

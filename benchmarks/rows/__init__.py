@@ -10,6 +10,7 @@ from benchmarks.rows import (
     parsing,
     phrases,
     scoring,
+    trees,
     tuning,
 )
 
@@ -28,6 +29,7 @@ ROWS = {
     "queries": scoring.queries,
     "phrases": phrases.best,
     "phrases-bleu": phrases.bleu,
+    "trees": trees.best,
     "mert": tuning.mert,
     "pcfg": parsing.pcfg,
     "threads": conditions.threads,

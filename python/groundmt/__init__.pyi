@@ -27,6 +27,7 @@ from .evaluation.bleu import corpus_bleu as corpus_bleu
 from .evaluation.bleu import sentence_bleu as sentence_bleu
 from .evaluation.chrf import sentence_chrf as sentence_chrf
 from .evaluation.significance import approximate_randomization as approximate_randomization
+from .experiment.configured import load_experiment as load_experiment
 from .experiment.results import Results as Results
 from .experiment.run import run_experiment as run_experiment
 from .experiment.worlds import World as World

@@ -1,0 +1,92 @@
+"""Prints the table of docs/models.md: every kind of model on small-enja, tuned on its dev set.
+
+python -m benchmarks.models --split test
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+import click
+
+import groundmt as gmt
+from groundmt.data import sets
+from groundmt.syntax.permutations import kendall_tau, permuted_links
+from groundmt.syntax.treebanks import gum
+
+# Source language, model, pre-ordering. Trees are always English.
+_SYSTEMS = (
+    ("en", "phrase", None),
+    ("en", "phrase", "head-final"),
+    ("en", "phrase", "learned"),
+    ("en", "hiero", None),
+    ("en", "tree-to-string", None),
+    ("ja", "phrase", None),
+    ("ja", "phrase", "reverse"),
+    ("ja", "hiero", None),
+    ("ja", "string-to-tree", None),
+)
+
+
+def _read(part: str, source: str) -> gmt.ParallelText:
+    folder, target = sets.get("small-enja"), "ja" if source == "en" else "en"
+    return gmt.read_parallel(folder / f"{part}.{source}", folder / f"{part}.{target}")
+
+
+def _taus(model: gmt.Model, train: gmt.ParallelText, test: gmt.ParallelText) -> str:
+    """Of the held-out pairs, aligned together with the training pairs in their original order."""
+    links = list(gmt.align(train.sources + test.sources, train.targets + test.targets))[
+        len(train) :
+    ]
+    syntax = model.syntax
+    orders = syntax.preordering.permutations(
+        syntax.pcfg.trees(test.sources) if syntax.pcfg else test.sources
+    )
+    return f"{kendall_tau(links):.2f} → {kendall_tau(map(permuted_links, links, orders)):.2f}"
+
+
+def _timed(model: gmt.Model, sentences: list[str]) -> tuple[list[str], float, float]:
+    """Freshly loaded, so that no rule is cached. The CPU seconds to prepare, and to decode."""
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(Path(folder, "model"))
+        model = gmt.load(Path(folder, "model"))
+        start = time.process_time()
+        prepared = model.prepare_all(sentences, threads=1)
+        middle = time.process_time()
+        texts = model.decoder.translate(prepared, threads=1)
+        return texts, middle - start, time.process_time() - middle
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--split", type=click.Choice(["dev", "test"]), default="dev")
+def main(split: str) -> None:
+    treebank = gum()
+    pcfg = gmt.Pcfg.train(treebank.train + treebank.dev + treebank.test)
+    click.echo("| From | Model | Pre-ordering | BLEU | Sentences a second | With parsing | Tau |")
+    click.echo("|---|---|---|---|---|---|---|")
+    for source, kind, preorder in _SYSTEMS:
+        train, test = _read("train", source), _read(split, source)
+        parses = "tree" in kind or preorder in ("head-final", "learned")
+        model = gmt.train(
+            train,
+            model=kind,
+            preorder=preorder,
+            syntax=pcfg if parses else None,
+            tokenizer="none",
+            tune=_read("dev", source),
+        )
+        texts, preparing, decoding = _timed(model, test.sources)
+        cells = (
+            {"en": "English", "ja": "Japanese"}[source],
+            f"`{kind}`",
+            f"`{preorder}`" if preorder else "",
+            f"{gmt.corpus_bleu(texts, test.targets, tokenize='none').score:.1f}",
+            f"{len(test) / decoding:.0f}",
+            f"{len(test) / (preparing + decoding):.0f}" if parses and source == "en" else "",
+            _taus(model, train, test) if preorder else "",
+        )
+        click.echo(f"| {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()
