@@ -144,6 +144,13 @@ def test_other_query_languages_and_awkward_names(shape, tmp_path):
     assert gmt.load_parser(tmp_path).parse(questions) == list(held_out.values())
 
 
+def test_entities_may_be_a_dictionary():
+    entities = {"big apple": "stateid(ny)", "york": ["stateid(york)", "riverid(york)"]}
+    parser = train(DEMO, DEMO.train_ids[::3], entities=entities)
+    assert "stateid(ny)" in parser.parse("what is the capital of big apple")
+    assert "stateid(york)" in parser.parse("what is the capital of york")
+
+
 def test_queries_beyond_the_rules_are_memorised_with_a_warning(caplog):
     queries = [f"a(b(c(d(e({name}), f(g)), h(i)), j(k)))" for name in ("x", "y", "z")]
     parser = gmt.train_parser(["x", "y", "z"], queries)
@@ -159,6 +166,11 @@ def test_queries_beyond_the_rules_are_memorised_with_a_warning(caplog):
         (["a", "", "c " * 51], ["x", "y", "z"], {}, "at least 2 questions"),
         (["a", "b"], ["x", "f(y"], {}, "query 2: column 4"),
         (["a", "b"], ["x", "y"], {"entities": [("n", "f(")]}, "entity 'n'"),
+        (["a", "b"], ["x", "y"], {"entities": ["texas"]}, "a name and its term"),
+        (["a", None], ["x", "y"], {}, "question 2 is None"),
+        (["a", "b"], ["x", "y"], {"syntax": "sparql"}, "the syntax must be one of"),
+        (["a", "b"], ["SELECT 1", "SELECT 'y"], {}, "query 2, read as sql: column 8"),
+        (["a", "b"], ["SELECT 1", "SELECT 2"], {"method": "grammar"}, "needs Prolog terms"),
         (["a", "b"], ["x", "y"], {"language": "thai"}, "no stemmer for 'thai'"),
     ],
 )

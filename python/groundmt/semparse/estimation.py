@@ -19,10 +19,14 @@ _QUERY_ORDER = 4
 
 
 def estimate_model(
-    examples: Sequence[Example], names: Names, seed: int, threads: int | None
+    examples: Sequence[Example],
+    names: Names,
+    explored: Sequence[str],
+    seed: int,
+    threads: int | None,
 ) -> Model:
     lexicon = associate(examples, names)
-    grammar, significant = induce_grammar(examples, names, lexicon, seed, threads)
+    grammar, significant = induce_grammar(examples, names, lexicon, explored, seed, threads)
     name_words = _name_words(examples, names)
     questions = [_with_name_class(example.words, name_words) for example in examples]
     cued = [
@@ -34,7 +38,9 @@ def estimate_model(
     symbols = {symbol for group in (*queries, *names.values()) for symbol in group}
     texts, shapes = list(map(" ".join, questions)), list(map(" ".join, kinds))
     tables = Tables(
-        plain_words=sorted({word for example in examples for word in example.words} - name_words),
+        plain_words=sorted(
+            set(explored).union(*(example.words for example in examples)) - name_words
+        ),
         name_words=sorted(name_words),
         contexts=word_contexts(questions, _meanings(lexicon)),
         symbol_kinds=sorted((symbol.word, symbol.kind) for symbol in symbols),

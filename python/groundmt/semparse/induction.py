@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from groundmt import _native
@@ -32,6 +33,8 @@ _LEAST_LIFTED_USES = 0.7
 _SURE_ASSOCIATION = 0.2
 _LEAST_WORD_USES = 0.15
 _LEAST_WORD_SHARE = 0.02
+# Of a new word that is explored, with any function.
+_GUESSED_ASSOCIATION = 0.02
 
 
 class _Fit(NamedTuple):
@@ -41,19 +44,36 @@ class _Fit(NamedTuple):
 
 
 def induce_grammar(
-    examples: Sequence[Example], names: Names, lexicon: Lexicon, seed: int, threads: int | None
+    examples: Sequence[Example],
+    names: Names,
+    lexicon: Lexicon,
+    explored: Sequence[str],
+    seed: int,
+    threads: int | None,
 ) -> tuple[Grammar, set[str]]:
-    """The grammar and its words. A first round finds what is needed of a generous inventory."""
-    signature = Signature(example.query for example in examples)
+    """The grammar and its words. A first round finds what is needed of a generous inventory.
+
+    With words to be `explored`, it also has far-fetched parses, for feedback to choose from.
+    """
+    signature = Signature((example.query for example in examples), is_daring=bool(explored))
     named = {symbol.kind for symbols in names.values() for symbol in symbols}
     kinds = [kind for kind in signature.symbols if kind not in named]
-    inventory = Inventory(lexicon, silent=kinds, lifted=kinds, is_pruned=False)
     frequencies = Counter(word for example in examples for word in example.words)
+    guesses = _guesses([w for w in explored if w not in frequencies], signature, names)
+    inventory = Inventory(guesses | lexicon, silent=kinds, lifted=kinds, is_pruned=False)
     for epochs in _EPOCHS:
         fit = _fit(draft_rules(inventory, signature, names), examples, epochs, seed, threads)
         inventory = _used_part(inventory, fit, frequencies)
+        inventory = replace(inventory, lexicon=guesses | inventory.lexicon)
     dense = (_dense(draft.features, fit.weights) for draft in fit.drafts)
     return _grammar(fit.drafts, dense), _words(fit.drafts)
+
+
+def _guesses(words: Iterable[str], signature: Signature, names: Names) -> Lexicon:
+    functions = [symbol for symbol in signature.symbols.values() if symbol.arity == 1]
+    in_names = {word for name in names for word in name}
+    plain = (word for word in words if word not in in_names)
+    return {(word, symbol): _GUESSED_ASSOCIATION for word in plain for symbol in functions}
 
 
 def _fit(

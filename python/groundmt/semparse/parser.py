@@ -6,6 +6,7 @@ from typing import TypeAlias, overload
 
 from groundmt.data.files import PathLike
 from groundmt.data.folders import FolderFormat
+from groundmt.errors import InputError
 from groundmt.semparse.engine import GrammarEngine
 from groundmt.semparse.model import read_json, write_json
 from groundmt.semparse.stems import check_language
@@ -55,8 +56,9 @@ def load_parser(path: PathLike) -> Parser:
     with PARSER_FOLDER.reading(path) as manifest:
         language, syntax, method = manifest["language"], manifest["syntax"], manifest["method"]
         check_language(language)
-        pairs, entities = (
-            list(map(tuple, rows)) for rows in read_json(Path(path, "examples.json"))
-        )
+        examples = read_json(Path(path, "examples.json"))
+        if len(examples) != 2:
+            raise InputError("examples.json: expected the training pairs and the entities")
+        pairs, entities = (list(map(tuple, rows)) for rows in examples)
         engine = _ENGINES[method].load(Path(path), manifest)
         return Parser(engine, Teaching(pairs, entities, language, syntax, method))

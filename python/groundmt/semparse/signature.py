@@ -14,10 +14,12 @@ ROOT: Slot = ("", 0)
 
 _SHARPNESS = 4
 _LEAST_ANALOGY = 0.003
+_LEAST_DARING_ANALOGY = 1e-7
 
 
 class Signature:
-    def __init__(self, queries: Iterable[Tree]) -> None:
+    def __init__(self, queries: Iterable[Tree], *, is_daring: bool = False) -> None:
+        """If it `is_daring`, even a faint analogy lets a kind fill an argument."""
         self.symbols: dict[str, Symbol] = {}
         """One symbol of each kind."""
         self.counts = Counter[tuple[Slot, str]]()
@@ -29,7 +31,10 @@ class Signature:
         for (slot, kind), count in self.counts.items():
             seen[slot][kind] = sqrt(count)
         profiles = list(map(_shares, seen.values()))
-        self.fillers = {slot: _by_analogy(_shares(own), profiles) for slot, own in seen.items()}
+        least = _LEAST_DARING_ANALOGY if is_daring else _LEAST_ANALOGY
+        self.fillers = {
+            slot: _by_analogy(_shares(own), profiles, least) for slot, own in seen.items()
+        }
         """For each slot, the kinds that fit, each with its probability."""
 
     def _count(self, slot: Slot, tree: Tree) -> None:
@@ -42,7 +47,9 @@ class Signature:
             self._count((kind, position), child)
 
 
-def _by_analogy(own: dict[str, float], profiles: Iterable[dict[str, float]]) -> dict[str, float]:
+def _by_analogy(
+    own: dict[str, float], profiles: Iterable[dict[str, float]], least: float
+) -> dict[str, float]:
     """Adds the fillers of similar slots, weighted by a power of Bhattacharyya's coefficient."""
     mixture: dict[str, float] = defaultdict(float)
     for other in profiles:
@@ -50,7 +57,7 @@ def _by_analogy(own: dict[str, float], profiles: Iterable[dict[str, float]]) -> 
             for kind, share in other.items():
                 mixture[kind] += similarity**_SHARPNESS * share
     shares = _shares(mixture).items()
-    return {kind: share for kind, share in shares if kind in own or share >= _LEAST_ANALOGY}
+    return {kind: share for kind, share in shares if kind in own or share >= least}
 
 
 def _shares(weights: dict[str, float]) -> dict[str, float]:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from groundmt import progress
 from groundmt.errors import naming
 from groundmt.query.terms import Term, read_term
-from groundmt.semparse.calibration import calibrate, make_trials, split_folds
+from groundmt.semparse.calibration import Trial, calibrate, make_trials, split_folds
 from groundmt.semparse.engine import GrammarEngine
 from groundmt.semparse.estimation import estimate_model
-from groundmt.semparse.model import Gates, Model, commonest
-from groundmt.semparse.names import Example, collect_names, spelled_atoms
+from groundmt.semparse.model import Analysis, Gates, Model, commonest
+from groundmt.semparse.names import Example, Words, collect_names, spelled_atoms
 from groundmt.semparse.parser import Engine, Parser
 from groundmt.semparse.stems import stems_of
-from groundmt.semparse.symbols import Linearizer, query_text
+from groundmt.semparse.symbols import Linearizer, Symbol, query_text
 from groundmt.semparse.teaching import Entities, Teaching, checked_teaching
 from groundmt.semparse.templates.training import train_templates
 from groundmt.semparse.tuning import CANDIDATES, INITIAL_WEIGHTS, tune
@@ -43,33 +43,46 @@ def train_parser(
     `grammar`, the default for Prolog terms without variables, or `templates`.
     """
     teaching = checked_teaching(questions, queries, entities, language, syntax, method)
-    return Parser(train_engine(teaching, seed, threads), teaching)
+    return train_on(teaching, seed, threads)
 
 
-def train_engine(
-    teaching: Teaching, seed: int, threads: int | None, *, calibrated: bool = True
-) -> Engine:
-    """Without being `calibrated` it is quicker to train, and good only for `analyse`."""
+def train_on(teaching: Teaching, seed: int, threads: int | None) -> Parser:
     train = _train_grammar if teaching.method == "grammar" else train_templates
-    return train(teaching, seed, threads, calibrated=calibrated)
+    return Parser(train(teaching, seed, threads), teaching)
 
 
-def _train_grammar(
-    teaching: Teaching, seed: int, threads: int | None, *, calibrated: bool
-) -> GrammarEngine:
+def train_explorer(
+    teaching: Teaching, questions: Sequence[str], seed: int, threads: int | None
+) -> Engine:
+    """One that is quick to train, and good only to `analyse` the questions in many ways."""
+    if teaching.method != "grammar":
+        return train_templates(teaching, seed, threads, is_calibrated=False)
+    language = teaching.language
+    examples, listed = _linearised(teaching)
+    words = sorted({word for question in questions for word in stems_of(question, language)})
+    names = collect_names(examples, listed, language)
+    model = estimate_model(examples, names, words, seed, threads)
+    return GrammarEngine(model, INITIAL_WEIGHTS, Gates(), language, {})
+
+
+def _linearised(teaching: Teaching) -> tuple[list[Example], list[tuple[Words, Symbol]]]:
+    """The examples, and the listed names."""
     language = teaching.language
     pairs = [(stems_of(question, language), read_term(query)) for question, query in teaching.pairs]
     named = [(stems_of(name, language), _entity(name, term)) for name, term in teaching.entities]
     constants = [term for _, term in named] + spelled_atoms(pairs, language)
     linearizer = Linearizer([term for _, term in pairs], constants)
     listed = [(name, linearizer.tree(term).symbol) for name, term in named]
-    examples = [Example(words, linearizer.tree(term)) for words, term in pairs]
+    return [Example(words, linearizer.tree(term)) for words, term in pairs], listed
+
+
+def _train_grammar(teaching: Teaching, seed: int, threads: int | None) -> GrammarEngine:
+    language = teaching.language
+    examples, listed = _linearised(teaching)
 
     def estimate(seen: Sequence[Example]) -> Model:
-        return estimate_model(seen, collect_names(seen, listed, language), seed, threads)
+        return estimate_model(seen, collect_names(seen, listed, language), (), seed, threads)
 
-    if not calibrated:
-        return GrammarEngine(estimate(examples), INITIAL_WEIGHTS, Gates(), language, {})
     # Weights and refusal are learned on questions that the model at hand has not seen.
     splits, folds = split_folds(examples, seed), []
     with progress.step("Training the parser", len(splits) + 1) as advance:
@@ -79,7 +92,8 @@ def _train_grammar(
             advance(1)
         model = estimate(examples)
         advance(1)
-        weights, judged = tune(folds, seed, threads), []
+        weights = tune(folds, seed, threads)
+        judged: list[tuple[Trial, Analysis]] = []
         for other, trials in folds:
             texts = [trial.text for trial in trials]
             analyses = other.native(weights, Gates()).analyse(texts, CANDIDATES, threads)

@@ -12,6 +12,7 @@ from groundmt.semparse.templates.model import TemplateModel
 from groundmt.semparse.templates.words import Question, read_question
 
 _CACHED_QUERIES = 1 << 16
+_FEATURES = ("MeaningLeft", "UnknownLeft", "UnknownCopied", "KnownCopied", "Guesses")
 
 
 class TemplateEngine:
@@ -27,6 +28,8 @@ class TemplateEngine:
         self._model, self._gates, self._memory = model, gates, dict(memory)
         self._language, self._syntax = language, find_syntax(syntax)
         self._native = model.native(gates)
+        self.weights = {"LogProbability": 1.0} | dict.fromkeys(_FEATURES, 0.0)
+        """In the order of the features that `analyse` gives."""
         # Templates from different queries may need their variables renumbered.
         self._canonical = lru_cache(_CACHED_QUERIES)(self._syntax.canonical)
 

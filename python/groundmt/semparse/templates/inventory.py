@@ -169,7 +169,8 @@ def _parts(template: Template, spelling: Sequence[tuple[str, float, bool]]) -> l
 def _slots(steps: Sequence[Step], numbering: Numbering) -> tuple[list[SlotRow], list[list[int]]]:
     """The slots, and the groups of templates that fit them."""
     seen: dict[Slot, Counter[int]] = defaultdict(Counter)
-    kinds, constants, forms = defaultdict(set), defaultdict(set), defaultdict(set)
+    forms: dict[Slot | _Site, set[str]] = defaultdict(set)
+    kinds, constants = defaultdict(set), defaultdict(set)
     for slot, filler in steps:
         if isinstance(filler, Copy):
             forms[slot].add(filler.constant.form)

@@ -6,13 +6,19 @@ from itertools import groupby
 
 from groundmt import _native, progress
 from groundmt.errors import InputError, naming
-from groundmt.semparse.calibration import calibrate, make_trials, split_folds
-from groundmt.semparse.estimation import NAME, QUESTION_ORDER, word_contexts
-from groundmt.semparse.model import Gates, commonest
+from groundmt.semparse.calibration import Trial, calibrate, make_trials, split_folds
+from groundmt.semparse.estimation import EDGE, NAME, QUESTION_ORDER, word_contexts
+from groundmt.semparse.model import Analysis, Gates, commonest
 from groundmt.semparse.syntaxes import Syntax, find_syntax
 from groundmt.semparse.syntaxes.nodes import Constant, blanked, flattened
 from groundmt.semparse.teaching import Teaching
-from groundmt.semparse.templates.copying import Span, Style, common_style, word_spellings
+from groundmt.semparse.templates.copying import (
+    Span,
+    Style,
+    common_style,
+    find_spelling,
+    word_spellings,
+)
 from groundmt.semparse.templates.cutting import Copy, Example, Listed, Step, cut_queries
 from groundmt.semparse.templates.engine import TemplateEngine
 from groundmt.semparse.templates.inventory import Numbering, build_inventory, copied_places, site_of
@@ -30,9 +36,9 @@ _ENOUGH_HELD_OUT = 300
 
 
 def train_templates(
-    teaching: Teaching, seed: int, threads: int | None, *, calibrated: bool = True
+    teaching: Teaching, seed: int, threads: int | None, *, is_calibrated: bool = True
 ) -> TemplateEngine:
-    """Without being `calibrated` it is quicker to train, and good only for `analyse`."""
+    """Unless it `is_calibrated`, it is quicker to train, and good only for `analyse`."""
     syntax, language = find_syntax(teaching.syntax), teaching.language
     examples = [
         Example(read_question(question, language), syntax.read(query))
@@ -44,16 +50,15 @@ def train_templates(
     def train(seen: Sequence[Example]) -> TemplateModel:
         return _estimate(seen, listed, syntax, language, seed, threads)
 
-    if not calibrated:
+    if not is_calibrated:
         return TemplateEngine(train(examples), Gates(), language, syntax.name, {})
     folds = split_folds(examples, seed)
     folds = folds[: -(-_ENOUGH_HELD_OUT // len(folds[0][1]))]
-    judged = []
+    judged: list[tuple[Trial, Analysis]] = []
     with progress.step("Training the parser", len(folds) + 1) as advance:
         for seen, held_out in folds:
             engine = TemplateEngine(train(seen), Gates(), language, syntax.name, {})
-            pairs = [(one.text.split(), syntax.write(query)) for one, query in held_out]
-            trials = make_trials(pairs, seed)
+            trials = _trials(held_out, syntax, language, seed)
             analyses = engine.analyse([trial.text for trial in trials], 1, threads)
             judged += zip(trials, analyses, strict=True)
             advance(1)
@@ -61,6 +66,27 @@ def train_templates(
         advance(1)
     memory = commonest((question.plain, syntax.write(query)) for question, query in examples)
     return TemplateEngine(model, calibrate(judged), language, syntax.name, memory)
+
+
+def _trials(examples: Sequence[Example], syntax: Syntax, language: str, seed: int) -> list[Trial]:
+    """Less those with a slip in or beside a name, which only makes another name."""
+
+    def padded(question: Question) -> list[str]:
+        return [EDGE, *question.plain.split(), EDGE]
+
+    names: dict[str, list[list[str]]] = defaultdict(list)
+    for question, query in examples:
+        constants = [piece for piece in flattened([query]) if isinstance(piece, Constant)]
+        spellings = filter(None, (find_spelling(one, question, language) for one in constants))
+        spans = [spans[0] for _, spans in spellings]
+        names[syntax.write(query)].append([" ".join(padded(question)[a : b + 2]) for a, b in spans])
+
+    def is_fair(trial: Trial) -> bool:
+        text = " ".join(padded(read_question(trial.text, language)))
+        return not trial.query or any(all(n in text for n in own) for own in names[trial.query])
+
+    pairs = [(question.text.split(), syntax.write(query)) for question, query in examples]
+    return list(filter(is_fair, make_trials(pairs, seed)))
 
 
 def _listed(name: str, term: str, syntax: Syntax, language: str) -> Listed:
