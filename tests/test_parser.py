@@ -148,7 +148,7 @@ def test_entities_may_be_a_dictionary():
     entities = {"big apple": "stateid(ny)", "york": ["stateid(york)", "riverid(york)"]}
     parser = train(DEMO, DEMO.train_ids[::3], entities=entities)
     assert "stateid(ny)" in parser.parse("what is the capital of big apple")
-    assert "stateid(york)" in parser.parse("what is the capital of york")
+    assert "riverid(york)" in parser.parse("how long is the york")
 
 
 def test_queries_beyond_the_rules_are_memorised_with_a_warning(caplog):
