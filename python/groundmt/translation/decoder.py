@@ -1,13 +1,14 @@
 """The decoder, for tokenised text."""
 
-import copy
+import copyreg
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self, overload
 
 from groundmt import _native
+from groundmt.data.pickling import reduced_through_file
 from groundmt.errors import InputError
 from groundmt.translation.extraction import Extractor
 from groundmt.translation.fallbacks import Fallbacks
@@ -24,6 +25,9 @@ MAX_WORDS = _native.decoder.MAX_WORDS
 is_sparse_feature = _native.decoder.is_sparse_feature
 
 logger = logging.getLogger(__name__)
+
+for _kind in Extractor, Grammar, LanguageModel:
+    copyreg.pickle(_kind, reduced_through_file)
 
 
 class Decoder:
@@ -68,7 +72,8 @@ class Decoder:
 
     def with_weights(self, weights: Mapping[str, float]) -> Self:
         """A decoder with a copy of `weights`, which shares all else, caches included."""
-        decoder = copy.copy(self)
+        decoder = object.__new__(type(self))
+        vars(decoder).update(vars(self))
         decoder.weights = Weights(weights)
         return decoder
 
@@ -94,8 +99,14 @@ class Decoder:
         return decoder
 
     def _with(self, **changes: Any) -> Self:
+        return type(self)(**self._arguments() | changes)
+
+    def _arguments(self) -> dict[str, Any]:
         parts = "rules", "language_models", "weights", "settings", "rule_features", "glossary"
-        return type(self)(**{part: getattr(self, part) for part in parts} | changes)
+        return {part: getattr(self, part) for part in parts}
+
+    def __reduce__(self) -> tuple[Callable[[], Self], tuple[()]]:
+        return partial(type(self), **self._arguments()), ()
 
     @overload
     def translate(self, text: str, *, threads: int | None = None) -> str: ...  # type: ignore[overload-overlap]

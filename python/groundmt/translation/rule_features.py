@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from numbers import Real
 from threading import RLock
+from typing import Self
 
 from groundmt._native import grammar as _native
 from groundmt.errors import InputError
@@ -27,6 +28,9 @@ class RuleFeature:
     def __call__(self, rules: Sequence["_native.PlainRule"]) -> list[float]:
         with self._lock:
             return list(map(self._value, rules))
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, RuleFunction]]:
+        return type(self), (self.name, self.function)
 
     def _value(self, plain: "_native.PlainRule") -> float:
         # A 64-bit hash takes a tenth of the memory of the rule.

@@ -97,6 +97,9 @@ class Restorer:
             raise InputError(f"{_FILE} has been cut or changed")
         return cls(content)
 
+    def __reduce__(self) -> tuple[type[Self], tuple[bytes]]:
+        return type(self), (self._content,)
+
     @cached_property
     def _writers(self) -> Callable[[str, Tokenizer], "_Writer"]:
         style = Style.from_json(self._content)
