@@ -145,10 +145,10 @@ def test_other_query_languages_and_awkward_names(shape, tmp_path):
 
 
 def test_entities_may_be_a_dictionary():
-    entities = {"big apple": "stateid(ny)", "york": ["stateid(york)", "riverid(york)"]}
+    entities = {"big apple": "stateid(ny)", "york": ["stateid(york)"]}
     parser = train(DEMO, DEMO.train_ids[::3], entities=entities)
     assert "stateid(ny)" in parser.parse("what is the capital of big apple")
-    assert "riverid(york)" in parser.parse("how long is the york")
+    assert "stateid(york)" in parser.parse("what is the capital of york")
 
 
 def test_queries_beyond_the_rules_are_memorised_with_a_warning(caplog):

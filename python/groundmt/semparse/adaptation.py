@@ -16,7 +16,7 @@ from groundmt.learning.online import learn_online
 from groundmt.semparse.parser import Parser
 from groundmt.semparse.syntaxes import canonical_query
 from groundmt.semparse.teaching import Teaching, is_parsable
-from groundmt.semparse.training import train_explorer, train_on
+from groundmt.semparse.training import exploring_weights, train_explorer, train_on
 from groundmt.translation.forest import Edge, Forest
 from groundmt.translation.kbest import KBest
 from groundmt.translation.weights import Weights
@@ -51,7 +51,7 @@ def adapt_parser(
         raise InputError("a parser learns by being trained again, so it needs grow=True")
     lessons = for_each_example(examples, partial(_lesson, parser, algorithm))
     usable = [lesson for lesson in lessons if is_parsable(lesson.source, parser.language)]
-    weights = Weights(parser.engine.weights)
+    weights = Weights(exploring_weights(parser))
 
     def visits(shuffler: random.Random) -> Iterator[tuple[Lesson, KBest]]:
         # A parser that had learned a question's query would only confirm it, right or spurious.

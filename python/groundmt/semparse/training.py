@@ -20,6 +20,8 @@ from groundmt.semparse.tuning import CANDIDATES, INITIAL_WEIGHTS, tune
 
 # Even a right guess at a lost word would approve a translation that lacks it.
 _GREATEST_LOSS = 0.8
+# Repeating a function seldom changes the answer, so feedback cannot refuse it: these weights must.
+_EXPLORING_WEIGHTS = INITIAL_WEIGHTS | {"Symbols": -4.0, "Kinds": 3.0}
 
 _log = logging.getLogger(__name__)
 
@@ -62,7 +64,12 @@ def train_explorer(
     words = sorted({word for question in questions for word in stems_of(question, language)})
     names = collect_names(examples, listed, language)
     model = estimate_model(examples, names, words, seed, threads)
-    return GrammarEngine(model, INITIAL_WEIGHTS, Gates(), language, {})
+    return GrammarEngine(model, _EXPLORING_WEIGHTS, Gates(), language, {})
+
+
+def exploring_weights(parser: Parser) -> dict[str, float]:
+    """Not a grammar's own, which a few dozen held-out questions tune only roughly."""
+    return _EXPLORING_WEIGHTS if parser.method == "grammar" else parser.engine.weights
 
 
 def _linearised(teaching: Teaching) -> tuple[list[Example], list[tuple[Words, Symbol]]]:
