@@ -33,7 +33,8 @@ _LEAST_LIFTED_USES = 0.7
 _SURE_ASSOCIATION = 0.2
 _LEAST_WORD_USES = 0.15
 _LEAST_WORD_SHARE = 0.02
-# Of a new word that is explored, with any function.
+# A word that is explored, and was seen no more often than this, may stand for any function.
+_RARE = 3
 _GUESSED_ASSOCIATION = 0.02
 
 
@@ -59,7 +60,7 @@ def induce_grammar(
     named = {symbol.kind for symbols in names.values() for symbol in symbols}
     kinds = [kind for kind in signature.symbols if kind not in named]
     frequencies = Counter(word for example in examples for word in example.words)
-    guesses = _guesses([w for w in explored if w not in frequencies], signature, names)
+    guesses = _guesses([w for w in explored if frequencies[w] <= _RARE], signature, names)
     inventory = Inventory(guesses | lexicon, silent=kinds, lifted=kinds, is_pruned=False)
     for epochs in _EPOCHS:
         fit = _fit(draft_rules(inventory, signature, names), examples, epochs, seed, threads)
