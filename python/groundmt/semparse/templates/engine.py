@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
+from groundmt.errors import InputError
 from groundmt.semparse.model import Analysis, Gates
 from groundmt.semparse.syntaxes import find_syntax
 from groundmt.semparse.templates.copying import Span
@@ -45,8 +46,12 @@ class TemplateEngine:
         questions = [read_question(text, self._language) for text in texts]
         found = self._native.analyse([question.stems for question in questions], k, threads)
         return [
-            (wording, margin, [(self._query(steps, question), row) for steps, row in candidates])
-            for question, (wording, margin, candidates) in zip(questions, found, strict=True)
+            (
+                wording,
+                margin,
+                [(q, row) for steps, row in ways if (q := self._query(steps, question))],
+            )
+            for question, (wording, margin, ways) in zip(questions, found, strict=True)
         ]
 
     def save(self, folder: Path) -> None:
@@ -61,4 +66,8 @@ class TemplateEngine:
         return cls(model, gates, manifest["language"], manifest["syntax"], manifest["memory"])
 
     def _query(self, steps: Sequence[int | Span], question: Question) -> str:
-        return self._canonical(self._model.writer.write(steps, question, self._syntax))
+        """Empty if it nests deeper than its syntax allows."""
+        try:
+            return self._canonical(self._model.writer.write(steps, question, self._syntax))
+        except InputError:
+            return ""
