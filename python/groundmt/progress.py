@@ -28,8 +28,7 @@ def step(description: str, total: int | None = None) -> Iterator[Advance]:
     with _displays[-1](description, total) if _displays else nullcontext() as show:
 
         def advance(units: int) -> None:
-            if (cancellation := _cancellation.get()) and cancellation.is_set():
-                raise KeyboardInterrupt
+            check_cancelled()
             if show:
                 show(units)
 
@@ -39,3 +38,9 @@ def step(description: str, total: int | None = None) -> Iterator[Advance]:
 def cancel_on(event: threading.Event) -> None:
     """Once `event` is set, this thread's jobs stop at their next report, as if by Ctrl-C."""
     _cancellation.set(event)
+
+
+def check_cancelled() -> None:
+    """For a job that waits, and so has nothing to report."""
+    if (cancellation := _cancellation.get()) and cancellation.is_set():
+        raise KeyboardInterrupt
