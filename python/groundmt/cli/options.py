@@ -29,3 +29,6 @@ list_format = click.option(
     default="cdec",
     help="With --kbest: `name=value`, or Moses's `name= value`.",
 )
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Work on this dask cluster, such as tcp://HOST:8786."
+)
