@@ -103,3 +103,27 @@ def test_a_rule_feature_is_computed_once_per_rule_and_steers_the_search(search):
 def test_a_failing_rule_feature_is_named_with_its_rule(function, message):
     with pytest.raises(gmt.InputError, match=rf"{message}.*on \[X\] \|\|\|"):
         decoder("chart", rule_features={"Mine": function}).translate("der")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fluss\triver, big\r\n\r\nQuelle\tsource\t\r\n",
+        '\ufeffFluss,"river, big"\nQuelle, source\n,\n',
+        "Fluss;river, big\nQuelle;source",
+    ],
+)
+def test_a_glossary_of_two_columns_needs_no_header(tmp_path, caplog, text):
+    (tmp_path / "terms.csv").write_bytes(text.encode())
+    assert gmt.read_glossary(tmp_path / "terms.csv") == [
+        ("Fluss", "river, big"),
+        ("Quelle", "source"),
+    ]
+    assert "first term is 'Fluss'" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["de,en\nFluss,river", "a,b,c", "a;b,c", "Fluss,river\nSee"])
+def test_a_glossary_that_could_be_misread_needs_a_header(tmp_path, text):
+    (tmp_path / "terms.csv").write_text(text)
+    with pytest.raises(gmt.InputError, match="header row"):
+        gmt.read_glossary(tmp_path / "terms.csv")
