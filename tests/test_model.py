@@ -1,13 +1,17 @@
 import gzip
 import json
+import random
 import shutil
 import unicodedata
+from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 
 import groundmt as gmt
 from groundmt import InputError, ModelError, testing
+from test_model_kinds import trained
 
 NOUNS = {"Fluss": "river", "See": "lake", "Berg": "mountain"}
 ADJECTIVES = {"groß": "big", "schön": "pretty", "alt": "old"}
@@ -192,7 +196,7 @@ def test_a_damaged_file_is_named(folder, name, damage):
         ({"version": 99}, "version 99"),
         ({"kind": "parser"}, "holds a parser"),
         ({"files": [[]]}, "damaged"),
-        ({"rules": ["../model/rules-1.index"]}, "outside the folder"),
+        ({"rules": ["../model/rules-1.index"]}, "not among the files"),
         ({"rules": None}, "damaged"),
         ({"language_models": []}, "damaged"),
         ({"search": {"pop_limit": 0}}, "pop_limit"),
@@ -207,5 +211,42 @@ def test_a_changed_manifest_is_checked(folder, change, message):
         gmt.load(folder)
 
 
+def test_any_damage_to_any_file_is_a_model_error(tmp_path):
+    whole = replace(trained("learned").with_glossary({"dog": "Köter"}), learned=(("a", "b"),))
+    whole.save(tmp_path / "model")
+    choose = random.Random(0)
+    for name, content in contents(tmp_path / "model").items():
+        places = [0, 1, len(content) - 2, *choose.choices(range(len(content) - 1), k=12)]
+        damaged = [content[:place] for place in places]
+        if name not in ("groundmt.json", "weights.txt", "lm-1.bin", "rules-1.index"):
+            damaged += [content[:n] + bytes([content[n] ^ 1]) + content[n + 1 :] for n in places]
+        for wrong in damaged:
+            (tmp_path / "model" / name).write_bytes(wrong)
+            with pytest.raises(ModelError, match=name):
+                gmt.load(tmp_path / "model")
+        (tmp_path / "model" / name).write_bytes(content)
+
+
+def test_a_manifest_with_any_wrong_value_is_refused_or_works(tmp_path):
+    trained("reverse").save(tmp_path)
+    manifest = json.loads((tmp_path / "groundmt.json").read_text())
+    for table in manifest, *(value for value in manifest.values() if isinstance(value, dict)):
+        for key, value in list(table.items()):
+            for table[key] in None, True, -1, 10**30, 0.5, "", "\0", "\ud800", [], [1], {"x": 1}:
+                (tmp_path / "groundmt.json").write_text(json.dumps(manifest))
+                with suppress(ModelError, InputError):
+                    assert isinstance(gmt.load(tmp_path).translate("The dog has seen."), str)
+            table[key] = value
+
+
+def test_weights_may_be_edited_or_replaced(folder):
+    weights = folder / "weights.txt"
+    weights.write_text(weights.read_text() + "Mine 2\n", newline="\r\n")
+    assert gmt.load(folder).weights["Mine"] == 2
+    weights.write_text("Glue 1")
+    assert gmt.load(folder).weights == {"Glue": 1}
+
+
 def test_the_command_refuses_a_folder_without_a_model(cli, tmp_path):
+    assert "does not exist" in cli("translate", tmp_path / "modle", status=2).stderr
     assert "not a translation model" in cli("translate", tmp_path, status=2).stderr

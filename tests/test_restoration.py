@@ -74,6 +74,22 @@ def test_new_sentences_are_restored(model, source, target):
     assert model.readable(source, model.tokenizer(target)) == target
 
 
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        ("Ich mag das Old Lake Cafe.", "I like the Old Lake Café."),
+        ("Ich mag den Dog of the Lake.", "I like the Dog of the Lake."),
+        ("Palais de l’Élysée ist alt.", "Palais de l’Élysée is old."),
+        ("Ich mag das Neue Iphone Home.", "I like the new iPhone Home."),
+        ("In New York ist der Dog in Home.", "The dog in home is in New York."),
+    ],
+)
+def test_a_copied_name_of_known_words_keeps_its_spelling(source, target):
+    known = [("Das Café.", "The café."), ("Es ist so.", "It is de. L'élysée is, L'élysée palais.")]
+    model = gmt.train([*ENGLISH, *known] * 3)
+    assert model.readable(source, model.tokenizer(target)) == target
+
+
 def test_a_question_comes_out_the_same_however_it_is_typed(model):
     question = "Wo ist Zoë?"
     forms = [question, question[:-1], unicodedata.normalize("NFD", question), "Wo  ist Zoë ?"]

@@ -12,7 +12,6 @@ from groundmt.syntax.preordering import METHODS
 from groundmt.training.models import MODELS
 from groundmt.training.pipeline import CHARACTER_LM_ORDER, OPTIMIZER, train
 from groundmt.training.sides import tree_side
-from groundmt.translation.model import MODEL_FOLDER
 from groundmt.translation.training import LM_ORDER
 
 
@@ -81,15 +80,11 @@ def command(
         raise click.UsageError("give both --tune-source and --tune-reference, or neither")
     if tune_source and no_tune:
         raise click.UsageError("--no-tune leaves no use for --tune-source")
-    MODEL_FOLDER.check_free(out)
     side = None if settings["syntax"] else tree_side(settings["model"], settings["preorder"])
-    tune: bool | list[Example] = not no_tune
-    if tune_source:
-        sides = models.read_sides(
-            [tune_source, *tune_reference], tune_source if side == "source" else None
-        )
-        tune = [Example(line, reference=rest) for line, *rest in zip(*sides, strict=True)]
     trees = {"source": source, "target": target}.get(side or "")
-    train(ParallelText(*models.read_sides([source, target], trees)), tune=tune, **settings).save(
-        out
-    )
+    with models.making(out):
+        tune: bool | list[Example] = not no_tune
+        if tune_source:
+            tune = models.read_examples(tune_source, tune_reference, trees=side == "source")
+        text = ParallelText(*models.read_sides([source, target], trees))
+        train(text, tune=tune, **settings).save(out)

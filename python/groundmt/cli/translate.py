@@ -1,23 +1,26 @@
 import json
 from collections.abc import Iterable, Sequence
-from itertools import count
+from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 
 import click
 
 from groundmt.cli import models, options
-from groundmt.cli.streams import in_batches, input_batches, print_lines, print_lists
+from groundmt.cli.streams import in_batches, input_batches, print_lines, print_lists, print_text
 from groundmt.data.files import STANDARD_INPUT, read_lines
 from groundmt.data.glossaries import read_glossary
 from groundmt.errors import InputError, naming
 from groundmt.syntax.treebanks import read_trees
+from groundmt.translation.decoder import is_sparse_feature
 from groundmt.translation.explanation import Explanation
+from groundmt.translation.kbest import KBest
 from groundmt.translation.model import Model, Source, load
 from groundmt.translation.rule_features import RuleFunction
 
 
 @click.command()
-@click.argument("folder", metavar="MODEL", type=options.input_folder)
+@models.folder
 @options.kbest
 @options.list_format
 @click.option("--explain", is_flag=True, help="Print rules, features and word links, as JSON.")
@@ -40,6 +43,7 @@ from groundmt.translation.rule_features import RuleFunction
 )
 @models.rule_features
 @options.threads
+@options.scheduler
 def command(
     folder: Path,
     kbest: int | None,
@@ -52,6 +56,7 @@ def command(
     tokenized: bool,
     rule_features: dict[str, RuleFunction],
     threads: int | None,
+    scheduler: str | None,
     **search: int | None,
 ) -> None:
     """Translate standard input, one sentence a line.
@@ -60,7 +65,9 @@ def command(
     """
     if sum(map(bool, (kbest, explain or force, target_trees))) > 1:
         raise click.UsageError("choose one of --kbest, --explain or --force, and --target-trees")
-    model, ids = load(folder, rule_features=rule_features), count()
+    if force and scheduler:
+        raise click.UsageError("--force does not run on a cluster; leave out --scheduler")
+    model = load(folder, rule_features=rule_features)
     if changes := {name: value for name, value in search.items() if value is not None}:
         model = model.with_settings(**changes)
     if glossary:
@@ -71,19 +78,59 @@ def command(
             models.tree_lines(STANDARD_INPUT) if model.takes_trees else read_trees(STANDARD_INPUT)
         )
         batches = in_batches(given, kbest or 1)
+    output = _Output(model, kbest, list_format, explain, target_trees, tokenized)
     if force:
-        return _force(model, [sentence for batch in batches for sentence in batch], force)
-    for batch in batches:
-        if explain:
-            print_lines(_as_json(model.explain(line, tokenized=tokenized)) for line in batch)
-        elif target_trees:
-            print_lines(map(str, model.target_trees(batch, threads=threads)))
-        elif kbest is None:
-            print_lines(model.translate(batch, tokenized=tokenized, threads=threads))
+        _force(model, list(chain.from_iterable(batches)), force)
+    elif scheduler:
+        from groundmt.cluster.workers import map_parts
+
+        print_text(map_parts(scheduler, output.text, enumerate(chain.from_iterable(batches))))
+    else:
+        ids = count()
+        for batch in batches:
+            output.print(batch, ids, threads)
+
+
+@dataclass(frozen=True)
+class _Output:
+    model: Model
+    kbest: int | None
+    list_format: str
+    explain: bool
+    target_trees: bool
+    tokenized: bool
+
+    def print(self, batch: Sequence[Source], ids: Iterable[int], threads: int | None) -> None:
+        if self.kbest:
+            weights = self.model.decoder.weights
+            print_lists(self._lists(batch, threads), ids, self.list_format, weights, threads)
         else:
-            lists = model.kbest_all(batch, kbest, tokenized=tokenized, threads=threads)
-            print_lists(lists, ids, list_format, model.decoder.weights, threads)
-    return None
+            print_lines(self._lines(batch, threads))
+
+    def text(self, numbered: Sequence[tuple[int, Source]]) -> str:
+        """What `print` would print, for a worker to send back."""
+        ids, batch = zip(*numbered, strict=True)
+        if not self.kbest:
+            return "".join(f"{line}\n" for line in self._lines(batch, 1))
+        lists = zip(self._lists(batch, 1), ids, strict=True)
+        if self.list_format != "moses":
+            return "".join(entries.cdec_lines(number) for entries, number in lists)
+        from groundmt.data.nbest import moses_lines
+
+        dense = [name for name in self.model.weights if not is_sparse_feature(name)]
+        return "".join(moses_lines(entries, number, dense) for entries, number in lists)
+
+    def _lists(self, batch: Sequence[Source], threads: int | None) -> list[KBest]:
+        k = self.kbest or 1
+        return self.model.kbest_all(batch, k, tokenized=self.tokenized, threads=threads)
+
+    def _lines(self, batch: Sequence[Source], threads: int | None) -> Iterable[str]:
+        model, tokenized = self.model, self.tokenized
+        if self.explain:
+            return (_as_json(model.explain(line, tokenized=tokenized)) for line in batch)
+        if self.target_trees:
+            return map(str, model.target_trees(batch, threads=threads))
+        return model.translate(batch, tokenized=tokenized, threads=threads)
 
 
 def _force(model: Model, sentences: Sequence[Source], path: Path) -> None:

@@ -4,15 +4,14 @@ from typing import Any
 import click
 
 from groundmt.cli import models, options
-from groundmt.learning.feedback import Example
 from groundmt.learning.tuning.judges import METRICS
 from groundmt.learning.tuning.models import LIST_LENGTH, tune
 from groundmt.learning.tuning.weights import ITERATIONS, OPTIMIZERS
-from groundmt.translation.model import MODEL_FOLDER, load
+from groundmt.translation.model import load
 
 
 @click.command()
-@click.argument("folder", metavar="MODEL", type=options.input_folder)
+@models.folder
 @click.option("--source", type=options.input_file, required=True, help="Text not trained on.")
 @click.option(
     "--reference",
@@ -38,9 +37,7 @@ def command(
 
     Example: groundmt tune model --source dev.de --reference dev.en --out tuned
     """
-    MODEL_FOLDER.check_free(out)
-    model = load(folder, rule_features=settings.pop("rule_features"))
-    sides = models.read_sides([source, *reference], source if model.takes_trees else None)
-    lines = zip(*sides, strict=True)
-    examples = [Example(sentence, reference=references) for sentence, *references in lines]
-    tune(model, examples, **settings).save(out)
+    with models.making(out):
+        model = load(folder, rule_features=settings.pop("rule_features"))
+        examples = models.read_examples(source, reference, trees=model.takes_trees)
+        tune(model, examples, **settings).save(out)

@@ -53,10 +53,10 @@ class _Job:
                 scratch.write_bytes(self._seal(stored := content()) + b"\n" + stored)
 
     def _seal(self, content: bytes) -> bytes:
-        return f"{self._key} {zlib.crc32(content)}".encode()
+        return f"{self.key} {zlib.crc32(content)}".encode()
 
     @cached_property
-    def _key(self) -> str:
+    def key(self) -> str:
         return digest([self._inputs, code_digest()])
 
 
@@ -100,6 +100,12 @@ def step(
         _job.reset(token)
     job.write(path, lambda: dump(product))
     return product
+
+
+def own_file(name: str) -> Path | None:
+    """Where the job's nth record of this name may grow, which only the same job finds again."""
+    job = _job.get()
+    return job and job.next_file(name).with_suffix(f".{job.key[:16]}")
 
 
 def _described(value: Any) -> object:

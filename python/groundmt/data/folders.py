@@ -2,7 +2,7 @@
 
 import json
 import os
-import tempfile
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from groundmt.data.files import PathLike, read_text, write_text
+from groundmt.data.swapping import displaced, swapping_in, undo_unfinished_swap
 from groundmt.errors import InputError, ModelError
 
 MANIFEST = "groundmt.json"
@@ -22,20 +23,26 @@ _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 class FolderFormat:
     kind: str
     version: int
+    unchecked: tuple[str, ...] = ()
+    """Patterns of the files that get no checksum: those with their own, and those to be edited."""
 
     def check_free(self, path: PathLike) -> None:
-        """Refuse a path where writing would destroy anything but an earlier folder of this kind."""
+        """Refuse a path where writing would destroy anything but an earlier folder of this kind.
+
+        If a killed run had moved the earlier folder aside, it is put back.
+        """
         path = Path(path)
         real = path.resolve()
         parent = next((parent for parent in real.parents if parent.exists()), real)
         if not parent.is_dir() or not os.access(parent, os.W_OK):
             raise InputError(f"cannot write {path}: {parent} is not a folder that you can write to")
+        undo_unfinished_swap(real)
         if not path.exists():
             return
         if not path.is_dir():
             raise InputError(f"{path} is a file; choose another name for the {self.kind}")
         # The folder is replaced as a whole, which would leave a shell inside a deleted one.
-        if real == Path.cwd() or real.is_mount():
+        if real == Path.cwd() or os.path.ismount(real):
             raise InputError(
                 f"{path} is the current folder or a mount point, and cannot be replaced; "
                 f"choose a folder such as {path / 'model'}"
@@ -45,7 +52,8 @@ class FolderFormat:
             ours = {MANIFEST, *self._manifest(path)["files"]} if MANIFEST in present else set()
         except ModelError as error:
             raise InputError(f"{error}; choose a new or empty folder") from None
-        if foreign := sorted(present - ours):
+        # macOS adds `._NAME` beside each file on a foreign disk, and in an archive.
+        if foreign := sorted(name for name in present if name.removeprefix("._") not in ours):
             raise InputError(
                 f"{path} holds {foreign[0]}, which is no part of a {self.kind}; "
                 "choose a new or empty folder"
@@ -55,22 +63,24 @@ class FolderFormat:
     def writing(self, path: PathLike, settings: Mapping[str, object]) -> Iterator[Path]:
         """Yield a scratch folder, which gets a manifest and then takes the place of `path`."""
         self.check_free(path)
-        path = Path(path).resolve()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
-            new, old = Path(scratch, "new"), Path(scratch, "old")
-            new.mkdir()
-            yield new
-            files = sorted(entry.name for entry in new.iterdir())
-            manifest = {"kind": self.kind, "version": self.version, "files": files, **settings}
-            write_text(new / MANIFEST, [json.dumps(manifest, indent=2, ensure_ascii=False), "\n"])
-            if path.exists():
-                path.rename(old)
-            try:
-                new.rename(path)
-            finally:
-                if old.exists() and not path.exists():
-                    old.rename(path)
+        try:
+            with swapping_in(Path(path).resolve()) as new:
+                yield new
+                files = sorted(new.iterdir())
+                checked = (file for file in files if not any(map(file.match, self.unchecked)))
+                manifest = {
+                    "kind": self.kind,
+                    "version": self.version,
+                    "files": [file.name for file in files],
+                    "checksums": {file.name: zlib.crc32(file.read_bytes()) for file in checked},
+                    **settings,
+                }
+                text = json.dumps(manifest, indent=2, ensure_ascii=False)
+                write_text(new / MANIFEST, [text, "\n"])
+        except OSError as error:
+            # The user knows nothing of the scratch folder.
+            reason = os.strerror(error.errno) if error.errno else str(error)
+            raise OSError(error.errno, reason, os.fspath(path)) from error
 
     @contextmanager
     def reading(self, path: PathLike) -> Iterator[dict[str, Any]]:
@@ -82,18 +92,19 @@ class FolderFormat:
                 f"but this groundmt reads version {self.version}"
             )
         try:
+            _check_files(Path(path), manifest)
             yield manifest
         except KeyError as error:
             raise ModelError(f"{Path(path, MANIFEST)} is damaged: it lacks {error}") from None
-        except (TypeError, AttributeError, InputError, FileNotFoundError) as error:
+        except (TypeError, AttributeError, ValueError, FileNotFoundError) as error:
             raise ModelError(f"the {self.kind} in {path} is damaged: {error}") from None
 
     def _manifest(self, path: Path) -> dict[str, Any]:
         try:
             manifest = json.loads(read_text(path / MANIFEST))
         except (FileNotFoundError, NotADirectoryError):
-            raise ModelError(f"{path} is not a {self.kind}: it has no {MANIFEST}") from None
-        except ValueError as error:
+            raise ModelError(self._why_absent(path)) from None
+        except (ValueError, RecursionError) as error:
             raise ModelError(f"{path / MANIFEST} is damaged: {error}") from None
         match manifest:
             case {"kind": self.kind, "files": list(files)} if all(map(_is_file_name, files)):
@@ -101,6 +112,24 @@ class FolderFormat:
             case {"kind": str(kind), "files": list()} if kind != self.kind:
                 raise ModelError(f"{path} holds a {kind}, not a {self.kind}")
         raise ModelError(f"{path / MANIFEST} is damaged: expected `kind` and a list of `files`")
+
+    def _why_absent(self, path: Path) -> str:
+        if earlier := displaced(path.resolve()):
+            return f"a run was killed as it replaced {path}; run it again, or move {earlier} back"
+        if not path.exists():
+            return f"{path} does not exist; expected the folder of a {self.kind}"
+        return f"{path} is not a {self.kind}: it has no {MANIFEST}"
+
+
+def _check_files(folder: Path, manifest: Mapping[str, Any]) -> None:
+    checksums = manifest.get("checksums", {})
+    if unlisted := sorted(checksums.keys() - manifest["files"]):
+        raise InputError(f"{MANIFEST} has a checksum for {unlisted[0]}, but does not list it")
+    for name in manifest["files"]:
+        if not (folder / name).is_file():
+            raise InputError(f"{name} is missing")
+        if name in checksums and zlib.crc32((folder / name).read_bytes()) != checksums[name]:
+            raise InputError(f"{name} has been cut or changed")
 
 
 def _is_file_name(name: object) -> bool:

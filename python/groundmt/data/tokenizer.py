@@ -44,6 +44,8 @@ class Tokenizer:
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
             raise InputError(f"the tokenizer must be one of {', '.join(KINDS)}, not {self.kind!r}")
+        if not isinstance(self.unspaced, bool):
+            raise InputError(f"unspaced must be True or False, not {self.unspaced!r}")
 
     def __call__(self, line: str) -> str:
         if self.kind == "words":

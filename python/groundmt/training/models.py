@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 
 from groundmt import _native
 from groundmt.syntax.trees import Tree
+from groundmt.training import stages
 from groundmt.translation import syntax_models
-from groundmt.translation.alignment import align
 from groundmt.translation.decoder import SearchSettings
 from groundmt.translation.extraction import Extractor
 from groundmt.translation.grammar import Grammar
@@ -67,7 +67,7 @@ class AlignedCorpus:
     ) -> Self:
         # Most lines have most letters, so a small corpus does not show which belong together.
         hints = sorted(_tokens(sources) & _tokens(targets)) * _HINT_COPIES if characters else []
-        alignments = align(sources + hints, targets + hints, threads=threads)
+        alignments = stages.links(sources + hints, targets + hints, threads)
         corpus = cls(sources, targets, alignments, trees, characters)
         return corpus.subset(range(len(sources))) if hints else corpus
 

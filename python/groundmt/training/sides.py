@@ -10,8 +10,8 @@ from groundmt.errors import InputError, naming
 from groundmt.syntax.pcfg import Pcfg
 from groundmt.syntax.preordering import Preordering, words_of
 from groundmt.syntax.trees import Tree
+from groundmt.training import stages
 from groundmt.training.models import AlignedCorpus
-from groundmt.translation.alignment import align
 from groundmt.translation.source_syntax import SourceSyntax, as_tree, tokenised_tree
 
 
@@ -56,13 +56,12 @@ class Sides:
         sources, targets = tokenised.sources, tokenised.targets
         trees = [tokenised_tree(tree, tokenizer) for tree in self.given_trees or ()]
         if pcfg:
-            trees = pcfg.trees(sources if self.side == "source" else targets, threads=threads)
+            trees = stages.trees(pcfg, sources if self.side == "source" else targets, threads)
         preordering = None
         if preorder:
             with progress.step("Pre-ordering"):
                 if preorder == "learned":
-                    links = align(sources, targets, threads=threads)
-                    preordering = Preordering.learn(trees, links, threads=threads)
+                    preordering = stages.learned_preordering(trees, sources, targets, threads)
                 else:
                     preordering = Preordering(preorder)
                 sources = preordering.reorder(trees if preordering.uses_trees else sources)
@@ -70,4 +69,4 @@ class Sides:
         corpus = AlignedCorpus.of(sources, targets, trees, characters=characters, threads=threads)
         if self.side == "source":
             return corpus, SourceSyntax(preordering, pcfg)
-        return corpus, preordering and SourceSyntax(preordering, None)
+        return corpus, SourceSyntax(preordering, None) if preordering else None

@@ -27,7 +27,7 @@ is_sparse_feature = _native.decoder.is_sparse_feature
 logger = logging.getLogger(__name__)
 
 for _kind in Extractor, Grammar, LanguageModel:
-    copyreg.pickle(_kind, reduced_through_file)
+    copyreg.pickle(_kind, reduced_through_file)  # type: ignore[arg-type]
 
 
 class Decoder:

@@ -1,14 +1,12 @@
 """A translation model: a decoder, and what prepares its input and writes out its output."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
-from typing import Any, Protocol, Self, overload
+from typing import Any, Self, overload
 
 from groundmt import _native
-from groundmt.data.files import PathLike, iter_lines, write_lines
-from groundmt.data.folders import FolderFormat
+from groundmt.data.files import PathLike
 from groundmt.data.tokenizer import Tokenizer, join_characters
 from groundmt.errors import InputError
 from groundmt.syntax.preordering import words_of
@@ -24,27 +22,12 @@ from groundmt.translation.relatives import commonest_spelling
 from groundmt.translation.restoration.restorer import Restorer
 from groundmt.translation.rule_features import RuleFunction
 from groundmt.translation.source_syntax import SourceSyntax, as_tree, tokenised_tree
+from groundmt.translation.storage import MODEL_FOLDER as MODEL_FOLDER
 from groundmt.translation.target_trees import target_tree
-
-MODEL_FOLDER = FolderFormat("translation model", version=1)
 
 Pair = tuple[str, str]
 Source = str | Tree
 """A raw sentence, or its tree. A model that `takes_trees` reads a string as Penn brackets."""
-
-_LEARNED = "learned.tsv"
-
-
-class _Part(Protocol):
-    def save(self, folder: Path) -> dict[str, Any]:
-        """Write its files, and give what the manifest must say for `load`."""
-
-    @classmethod
-    def load(cls, folder: Path, settings: dict[str, Any]) -> Self: ...
-
-
-# The fields of a model that may be None, and that store themselves.
-_PARTS: dict[str, type[_Part]] = {"restorer": Restorer, "syntax": SourceSyntax}
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,11 +107,21 @@ class Model:
 
     @overload
     def translate(  # type: ignore[overload-overlap]
-        self, text: Source, *, tokenized: bool = False, threads: int | None = None
+        self,
+        text: Source,
+        *,
+        tokenized: bool = ...,
+        threads: int | None = ...,
+        scheduler: str | None = ...,
     ) -> str: ...
     @overload
     def translate(
-        self, text: Iterable[Source], *, tokenized: bool = False, threads: int | None = None
+        self,
+        text: Iterable[Source],
+        *,
+        tokenized: bool = ...,
+        threads: int | None = ...,
+        scheduler: str | None = ...,
     ) -> list[str]: ...
     def translate(
         self,
@@ -136,14 +129,24 @@ class Model:
         *,
         tokenized: bool = False,
         threads: int | None = None,
+        scheduler: str | None = None,
     ) -> str | list[str]:
         """The best translation of a sentence, or of each of several.
 
-        With `tokenized`, here and below, texts are left as the decoder gives them.
+        With `tokenized`, here and below, texts are left as the decoder gives them. `scheduler` is
+        the address of a dask cluster that does the work.
         """
         if isinstance(text, str | Tree):
-            return self.translate([text], tokenized=tokenized, threads=threads)[0]
+            (translation,) = self.translate(
+                [text], tokenized=tokenized, threads=threads, scheduler=scheduler
+            )
+            return translation
         sentences = list(text)
+        if scheduler:
+            from groundmt.cluster.workers import map_parts
+
+            job = partial(self.translate, tokenized=tokenized, threads=1)
+            return [line for part in map_parts(scheduler, job, sentences) for line in part]
         if any(map(self._needs_cutting, sentences)):
             texts = translate_in_pieces(
                 list(map(words_of, sentences)),
@@ -203,15 +206,7 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Write a model folder. An earlier model there is replaced; anything else is refused."""
-        settings = {"tokenizer": asdict(self.tokenizer), **storage.describe(self.decoder)}
-        with MODEL_FOLDER.writing(path, settings) as folder:
-            storage.save_decoder(self.decoder, folder)
-            if self.learned:
-                write_lines(folder / _LEARNED, map("\t".join, self.learned))
-            # The manifest is written last, and so gets these settings too.
-            for name in _PARTS:
-                if (part := getattr(self, name)) is not None:
-                    settings[name] = part.save(folder)
+        storage.save(self, path)
 
     @property
     def _rewrites(self) -> bool:
@@ -226,13 +221,4 @@ class Model:
 
 def load(path: PathLike, *, rule_features: Mapping[str, RuleFunction] | None = None) -> Model:
     """Open a model folder. It holds no code, so give again the functions of any rule features."""
-    with MODEL_FOLDER.reading(path) as manifest:
-        lines = iter_lines(Path(path, _LEARNED)) if _LEARNED in manifest["files"] else ()
-        learned = tuple(line.partition("\t")[::2] for line in lines)
-        decoder = storage.load_decoder(Path(path), manifest, rule_features or {})
-        parts: dict[str, Any] = {
-            name: kind.load(Path(path), manifest[name])
-            for name, kind in _PARTS.items()
-            if name in manifest
-        }
-        return Model(decoder, Tokenizer(**manifest["tokenizer"]), learned, **parts)
+    return Model(**storage.load_fields(path, rule_features or {}))

@@ -1,6 +1,6 @@
 """How a decoder searches, and which rules and features it adds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from groundmt import _native
 from groundmt.errors import InputError
@@ -43,6 +43,9 @@ class SearchSettings:
     def __post_init__(self) -> None:
         if self.search not in SEARCHES:
             raise InputError(f"search must be one of {', '.join(SEARCHES)}, not {self.search!r}")
+        for field in fields(self):
+            if field.type is bool and not isinstance(value := getattr(self, field.name), bool):
+                raise InputError(f"{field.name} must be True or False, not {value!r}")
         for name in "pop_limit", "table_limit", "label_limit":
             if getattr(self, name) is not None:
                 self._check(name, 1, _LARGEST)

@@ -1,5 +1,7 @@
 """Between named features and the columns of a pool."""
 
+import io
+import json
 from collections.abc import Iterable, Mapping
 from math import log2
 
@@ -60,6 +62,21 @@ class Columns:
         if self._fixed:
             table.sum_duplicates()
         return Pool(table, np.vstack(statistics), np.concatenate(sentences))
+
+    def dump(self, pool: Pool) -> bytes:
+        """A checkpoint of a pool, with the features that have turned up so far."""
+        table, file = pool.features, io.BytesIO()
+        file.write(json.dumps([list(self._numbers), table.shape]).encode() + b"\n")
+        for array in table.data, table.indices, table.indptr, pool.statistics, pool.sentences:
+            np.save(file, array)
+        return file.getvalue()
+
+    def load(self, checkpoint: bytes) -> Pool:
+        file = io.BytesIO(checkpoint)
+        names, shape = json.loads(file.readline())
+        self._numbers = {name: number for number, name in enumerate(names, start=1)}
+        values, columns, bounds, statistics, sentences = (np.load(file) for _ in range(5))
+        return Pool(csr_array((values, columns, bounds), tuple(shape)), statistics, sentences)
 
     def _size(self, weights: Array) -> float:
         return float(np.median(np.abs(weights[self._yardstick]))) if self._yardstick else 0.0

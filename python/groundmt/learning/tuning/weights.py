@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
+import numpy as np
+
 from groundmt import progress
+from groundmt.data import checkpoints
 from groundmt.errors import InputError
 from groundmt.learning.line_search import Array
 from groundmt.learning.tuning.columns import Columns
@@ -45,16 +48,24 @@ def tune_weights(
         raise InputError("MERT cannot tune sparse features; choose mira, pro or xbleu")
     columns = Columns(weights, sparse_features)
     optimize = partial(mert, threads=threads) if optimizer == "mert" else OPTIMIZERS[optimizer]
+
+    def judged_pool(vector: Array) -> Pool:
+        lists = kbest_all(columns.named(vector))
+        if envelopes:
+            lists = with_envelopes(lists, columns.dense_axes(), threads)
+        return columns.pool((each, judge(each)) for each, judge in zip(lists, judges, strict=True))
+
+    def optimum(pool: Pool, start: Array, seed: int) -> Array:
+        return np.array(checkpoints.step("weights", lambda: optimize(pool, start, seed).tolist()))
+
     with progress.step(f"Tuning with {optimizer}", iterations + 1) as advance:
 
         def decode(vector: Array) -> Pool:
-            lists = kbest_all(columns.named(vector))
-            if envelopes:
-                lists = with_envelopes(lists, columns.dense_axes(), threads)
-            judged = ((each, judge(each)) for each, judge in zip(lists, judges, strict=True))
-            pool = columns.pool(judged)
+            pool = checkpoints.step(
+                "lists", lambda: judged_pool(vector), columns.dump, columns.load
+            )
             advance(1)
             return pool
 
-        tuning = decode_and_merge(decode, columns.start, optimize, iterations=iterations, seed=seed)
+        tuning = decode_and_merge(decode, columns.start, optimum, iterations=iterations, seed=seed)
     return columns.named(tuning.weights)

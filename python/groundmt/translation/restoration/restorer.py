@@ -5,18 +5,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from pathlib import Path
-from typing import Any, Self
-from zlib import crc32
+from typing import Self
 
 from groundmt.data.tokenizer import FINAL_MARKS, Tokenizer
-from groundmt.errors import InputError
 from groundmt.translation.restoration import contexts
 from groundmt.translation.restoration.contexts import WORD, Line, kind_of
 from groundmt.translation.restoration.decisions import DecisionList
+from groundmt.translation.restoration.names import Names
 from groundmt.translation.restoration.written import Written, capitalised, take_apart
 
-_FILE = "restoration.json"
 _CACHED_SOURCES = 64
 
 
@@ -70,7 +67,7 @@ class Restorer:
     """Holds a `Style` as JSON, and parses it on first use, so that a model opens quickly."""
 
     def __init__(self, content: bytes) -> None:
-        self._content = content
+        self.content = content
 
     def writer(self, source: str, tokenizer: Tokenizer) -> "_Writer":
         """The function that writes out the tokenised translations of a raw sentence."""
@@ -78,7 +75,7 @@ class Restorer:
 
     def knowing(self, texts: Iterable[str], tokenizer: Tokenizer) -> Self:
         """It writes the words that are new to it as these texts do, past their first word."""
-        style = Style.from_json(self._content)
+        style = Style.from_json(self.content)
         written = (take_apart(text, tokenizer) for text in texts)
         forms = Counter(
             pair for w in written for pair in zip(w.tokens[1:], w.forms[1:], strict=True)
@@ -86,23 +83,12 @@ class Restorer:
         new = {token: form for (token, form), _ in reversed(forms.most_common())}
         return type(self)(replace(style, usual=new | style.usual).to_json())
 
-    def save(self, folder: Path) -> dict[str, Any]:
-        (folder / _FILE).write_bytes(self._content)
-        return {"crc32": crc32(self._content)}
-
-    @classmethod
-    def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
-        content = (folder / _FILE).read_bytes()
-        if crc32(content) != settings["crc32"]:
-            raise InputError(f"{_FILE} has been cut or changed")
-        return cls(content)
-
     def __reduce__(self) -> tuple[type[Self], tuple[bytes]]:
-        return type(self), (self._content,)
+        return type(self), (self.content,)
 
     @cached_property
     def _writers(self) -> Callable[[str, Tokenizer], "_Writer"]:
-        style = Style.from_json(self._content)
+        style = Style.from_json(self.content)
         return lru_cache(_CACHED_SOURCES)(
             lambda source, tokenizer: _Writer(style, take_apart(source, tokenizer))
         )
@@ -121,6 +107,7 @@ class _Writer:
         }
         # A tokenised corpus joins nothing, and then neither do we.
         runs = _joined_runs(source) if style.gaps.tables else []
+        self._names = Names(source) if spellings is source.forms else None
         self._runs = {tuple(source.tokens[run]): spellings[run] for run in runs}
 
     def __call__(self, translation: str, terms: Mapping[tuple[str, ...], str]) -> str:
@@ -147,6 +134,12 @@ class _Writer:
                 starts.difference_update(range(start + 1, end))
                 if not self._unknown.keys().isdisjoint(run):
                     forms[start:end] = spellings
+        for start, name in self._names.copies_in(tokens) if self._names else ():
+            end = start + len(name.tokens)
+            forms[start:end] = _name_forms(name, forms[start:end])
+            starts.difference_update(range(start + 1, end))
+            if style.gaps.tables:
+                gaps[start + 1 : end] = name.gaps[1:]
         for run in sorted(terms, key=len):
             for start in _occurrences(run, tokens):
                 end, nothing = start + len(run), [""] * (len(run) - 1)
@@ -183,6 +176,17 @@ def _source_spellings(style: Style, source: Written) -> list[str]:
     # The case of a sentence that is typed all in one case says nothing about its names.
     unknown = capitalised if style.capital_names else str
     return [style.usual.get(token) or unknown(token) for token in source.tokens]
+
+
+def _name_forms(name: Written, usual: Sequence[str]) -> list[str]:
+    """The source's forms, but `iPhone` keeps its capitals, and `café` for `Cafe` its accent."""
+    forms = []
+    for token, form, own in zip(name.tokens, name.forms, usual, strict=True):
+        if form[0].isupper() and own != token:
+            forms.append(capitalised(own) if own.islower() else own)
+        else:
+            forms.append(form)
+    return forms
 
 
 def _joined_runs(source: Written) -> list[slice]:

@@ -1,0 +1,197 @@
+"""Kills, Ctrl-C and a full disk, while a model is trained, tuned, saved or used."""
+
+import os
+import signal
+import subprocess
+import sys
+from itertools import product
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import groundmt as gmt
+from groundmt.cli.app import app
+from groundmt.data import checkpoints
+from test_model_kinds import SENTENCES, english, german, pcfg, trained
+
+posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
+
+# Saves a model over itself in a child process, which dies at its nth change to the disk.
+KILLED_SAVE = """
+import os, sys
+import groundmt as gmt
+
+folder, deaths = sys.argv[1], 0
+while True:
+    before = gmt.load(folder)
+    after = before.with_weights({"Glue": deaths + 1})
+    if not os.fork():
+        changes = iter(range(deaths))
+        events = "os.rename", "os.mkdir", "os.link", "os.remove", "os.rmdir"
+        sys.addaudithook(lambda event, _: event in events and next(changes, -1) < 0 and os._exit(9))
+        after.save(folder)
+        os._exit(0)
+    if not os.wait()[1]:
+        break
+    deaths += 1
+    try:
+        gmt.load(folder)
+    except gmt.ModelError as error:
+        print(error)
+        gmt.translation.storage.MODEL_FOLDER.check_free(folder)
+    assert gmt.load(folder).weights in (before.weights, after.weights)
+    before.save(folder)
+    assert os.listdir(os.path.dirname(folder)) == ["model"]
+"""
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def here():
+    return {path.name for path in Path().iterdir()}
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(checkpoints, "SHORTEST_JOB", 0)
+    for name, side in ("en", english), ("de", german):
+        Path(name).write_text("".join(side(*each) + "\n" for each in SENTENCES), "utf-8")
+        Path(f"dev.{name}").write_text(
+            "".join(
+                side(*each).replace("hat", "hatte", each[0] == "Bär") + "\n"
+                for each in SENTENCES[::4]
+            ),
+            "utf-8",
+        )
+    pcfg().save("pcfg")
+    trained("phrase").save("model")
+
+
+@pytest.fixture
+def steps(monkeypatch):
+    """Lists the steps that are computed; Ctrl-C comes in the one that `steps.last` counts."""
+
+    class Steps(list):
+        last = None
+
+    done, step = Steps(), checkpoints.step
+
+    def counted(name, compute, *formats):
+        def interrupted():
+            if len(done) == done.last:
+                raise KeyboardInterrupt
+            done.append(name)
+            return compute()
+
+        return step(name, interrupted, *formats)
+
+    monkeypatch.setattr(checkpoints, "step", counted)
+    return done
+
+
+TRAIN = (
+    "train --source en --target de --tune-source dev.en --tune-reference dev.de "
+    "--preorder learned --syntax pcfg --out"
+)
+TUNE = (
+    "tune model --source dev.en --reference dev.de --optimizer pro --sparse-features "
+    "--iterations 2 --out"
+)
+
+
+@pytest.mark.parametrize(("command", "out"), [(TRAIN, "new"), (TUNE, "model")])
+def test_a_run_that_is_stopped_after_every_step_repeats_none(files, steps, command, out):
+    run(*command.split(), "whole")
+    needed, listed = steps.copy(), {*here(), out}
+    assert {"lists", "weights"} <= set(needed)
+    steps.clear()
+    for steps.last in range(1, len(needed) + 1):
+        status = run(*command.split(), out, "--threads", 1 + steps.last % 2).exit_code
+        assert status == (steps.last < len(needed))
+    assert steps == needed
+    assert contents(out) == contents("whole")
+    assert here() == listed
+
+
+@pytest.mark.parametrize("change", ["input", "option", "damage"])
+def test_steps_of_another_job_or_damaged_ones_are_not_used(files, steps, change):
+    steps.last = 1
+    assert run(*TUNE.split(), "new").exit_code
+    if change == "input":
+        Path("dev.de").write_text(
+            Path("dev.de").read_text("utf-8").replace("hatte", "hat"), "utf-8"
+        )
+    if change == "damage":
+        (stored,) = Path(".new.groundmt-unfinished").iterdir()
+        stored.write_bytes(stored.read_bytes()[:-8])
+    steps.last = None
+    run(*TUNE.split(), "new", "--seed", int(change == "option"))
+    assert steps[:2] == ["lists", "lists"]
+
+
+@posix
+def test_a_save_that_is_killed_at_any_moment_leaves_a_whole_model(tmp_path):
+    trained("hiero").save(tmp_path / "model")
+    script = [sys.executable, "-c", KILLED_SAVE, tmp_path / "model"]
+    printed = subprocess.run(script, check=True, stdout=subprocess.PIPE, text=True).stdout
+    assert printed.count("a run was killed") == 1
+
+
+def test_of_two_runs_that_write_one_folder_the_later_wins(tmp_path):
+    folders = gmt.translation.storage.MODEL_FOLDER
+    with pytest.raises(gmt.InputError, match="another run"), folders.writing(tmp_path / "m", {}):
+        trained("hiero").save(tmp_path / "m")
+    assert gmt.load(tmp_path / "m").weights == trained("hiero").weights
+
+
+@posix
+@pytest.mark.parametrize("limit", [10, 5000])
+def test_a_full_disk_is_named_and_leaves_the_earlier_model(files, limit):
+    import resource
+
+    before, listed = contents("model"), here()
+    command = "-m groundmt train --source en --target de --no-tune --out model"
+    result = subprocess.run(
+        [sys.executable, "-B", *command.split()],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 2
+    assert result.stderr.endswith(": File too large\n") and "model" in result.stderr
+    assert (contents("model"), here()) == (before, listed)
+
+
+@posix
+@pytest.mark.parametrize("search", ["chart", "stacks"])
+def test_ctrl_c_stops_a_search_that_would_take_hours(search, tmp_path):
+    words = list("abcdefghijkl")
+    rules = [f"[X] ||| x ||| {word}" for word in words] + ["[X] ||| [X,1] [X,2] ||| [2] [1]"]
+    lm = gmt.LanguageModel.train(map(" ".join, product(words, repeat=3)), order=4)
+    settings = gmt.SearchSettings(search=search, pop_limit=10**5, reordering_limit=63)
+    decoder = gmt.Decoder(gmt.Grammar(rules), lm, {"LanguageModel": 1}, settings)
+    gmt.Model(decoder).save(tmp_path / "model")
+    (tmp_path / "signals.py").write_text(
+        "import os, signal, threading\n"
+        "timer = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])\n"
+        "def start(rule):\n"
+        "    return timer.ident is None and timer.start() or 0\n"
+    )
+    result = subprocess.run(
+        [sys.executable, "-m", "groundmt", "translate", "model", "--rule-feature", "signals:start"],
+        input="x " * 1000,
+        cwd=tmp_path,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert (result.stdout, result.stderr.strip()) == ("", "Aborted!")
