@@ -144,22 +144,6 @@ def test_a_binary_file_holds_the_same_rules(tmp_path_factory, rules):
     assert list(gmt.Grammar.load(path)) == list(grammar)
 
 
-def test_a_damaged_binary_file_is_refused_or_still_a_grammar(tmp_path):
-    path = tmp_path / "rules.bin"
-    gmt.Grammar(
-        ["[X] ||| a [X,1] b [Y,2] ||| [2] c [1] ||| f=1 g=2 ||| 0-1", "[Y] ||| d |||"]
-    ).save(path)
-    content, refused = path.read_bytes(), 0
-    for position in range(0, len(content), 4):
-        (tmp_path / "bad.bin").unlink(missing_ok=True)
-        (tmp_path / "bad.bin").write_bytes(content[:position] + b"\x09" + content[position + 1 :])
-        try:
-            assert len(list(gmt.Grammar.load(tmp_path / "bad.bin"))) <= 2
-        except gmt.ModelError:
-            refused += 1
-    assert refused > 20
-
-
 def test_the_command_converts_both_ways(cli, tmp_path):
     (tmp_path / "in").write_text(line := "[X] ||| größe [X,1] ||| [X,1] size ||| f=0.5 ||| 0-1\n")
     cli("grammar", "convert", tmp_path / "in", tmp_path / "rules.bin")

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from groundmt.errors import InputError, ModelError
+from groundmt.errors import InputError
 from groundmt.translation.language_model import LanguageModel
 
 ARPA = """\\data\\
@@ -138,14 +138,6 @@ def test_a_mapped_model_can_be_saved_over_itself(load, tmp_path):
     assert mapped.score(TEXT) == pytest.approx(SCORES)
 
 
-def test_a_binary_file_that_is_cut_short_is_refused(load, tmp_path):
-    load(ARPA).save(tmp_path / "binary")
-    content = (tmp_path / "binary").read_bytes()
-    for length in range(8, len(content), 7):
-        with pytest.raises(ModelError):
-            load(content[:length])
-
-
 def test_the_commands_train_convert_and_score(cli, tmp_path):
     corpus = ["the river is long", "", "the lake is deep"]
     lm, text = LanguageModel.train(corpus, 3), "\ufeff" + "\r\n".join(corpus)
@@ -162,18 +154,3 @@ def test_a_failed_command_keeps_the_old_model(cli, tmp_path):
     (tmp_path / "lm").write_text("old")
     assert "no words" in cli("lm", "train", "--out", tmp_path / "lm", status=2).stderr
     assert (tmp_path / "lm").read_text() == "old"
-
-
-def test_overwritten_bytes_are_refused_or_change_scores_but_never_crash(load, tmp_path):
-    corpus = ["the river is long", "the lake is deep", "a long deep river"]
-    LanguageModel.train(corpus, 3).save(tmp_path / "binary")
-    content = (tmp_path / "binary").read_bytes()
-    refused = 0
-    for at in range(8, len(content), 3):
-        try:
-            lm = load(content[:at] + b"\x7f" + content[at + 1 :])
-        except ModelError:
-            refused += 1
-        else:
-            assert len(lm.score([*corpus, "unknown words"])) == 4
-    assert refused

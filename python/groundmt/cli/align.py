@@ -5,8 +5,7 @@ import click
 from groundmt import _native
 from groundmt.cli import options
 from groundmt.cli.streams import print_text
-from groundmt.data.files import iter_lines
-from groundmt.errors import naming
+from groundmt.data.parallel import in_step
 from groundmt.translation import alignment
 
 
@@ -29,9 +28,9 @@ def command(bitext: str, target: Path | None, symmetrization: str, threads: int 
     Example: groundmt align corpus.de-en > corpus.links
     """
     if target:
-        sources, targets = (_native.text.Corpus(iter_lines(path)) for path in (bitext, target))
+        sides = [alignment.read_corpus(path) for path in (bitext, target)]
+        sources, targets = in_step([bitext, target], sides, _native.text.Corpus.trimmed)
     else:
-        sources, targets = alignment.read_bitext(bitext)
-    with naming(f"{bitext} and {target}" if target else bitext):
-        links = alignment.align(sources, targets, symmetrization=symmetrization, threads=threads)
+        sources, targets = alignment.read_bitext(bitext, threads=threads)
+    links = alignment.align(sources, targets, symmetrization=symmetrization, threads=threads)
     print_text(alignment.format_alignments(links))

@@ -85,7 +85,7 @@ def command(
         raise click.UsageError("--max-length is the only limit that goes with --phrases")
     if not phrases and (as_table or "max_length" in given):
         raise click.UsageError("--moses and --max-length need --phrases")
-    corpus = *read_bitext(bitext), read_alignments(alignment)
+    corpus = *read_bitext(bitext, threads=threads), read_alignments(alignment, threads=threads)
     index = extraction.Extractor.of_phrases if phrases else extraction.Extractor
     with naming(alignment):
         extractor = index(*corpus, sample_size=sample_size or None, threads=threads, **given)

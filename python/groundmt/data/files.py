@@ -3,13 +3,15 @@
 import codecs
 import io
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, AnyStr
 
 from xopen import xopen
 
@@ -18,13 +20,16 @@ from groundmt.errors import InputError
 PathLike = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
+MAX_LINE_LENGTH = 1 << 26
 
 _BUFFER_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 18
+# A scratch folder's name must stay within the file system's limit.
+_NAME_LETTERS = 40
 
 
 class _UnreadableError(Exception):
-    pass
+    """Becomes an InputError where the file was opened, outside any `naming`."""
 
 
 class _Bytes(io.RawIOBase):
@@ -40,7 +45,7 @@ class _Bytes(io.RawIOBase):
         try:
             return int(self._file.readinto1(buffer))
         except Exception as error:
-            raise _UnreadableError(error) from None
+            raise _UnreadableError(f"the file is cut or damaged ({error})") from None
 
 
 def name_of(path: PathLike) -> PathLike:
@@ -59,8 +64,20 @@ def open_text(path: PathLike) -> Iterator[IO[str]]:
 def open_blocks(path: PathLike) -> Iterator[Iterator[bytes]]:
     """The text of `open_text` in blocks of whole lines, for native code to decode and split."""
     with _open_bytes(path) as file:
-        blocks = iter(lambda: file.read(_BLOCK_BYTES) + file.readline(), b"")
+        blocks = iter(lambda: file.read(_BLOCK_BYTES) + file.readline(MAX_LINE_LENGTH), b"")
+        blocks = _whole_lines(blocks, b"\n", b"\r")
         yield chain([next(blocks, b"").removeprefix(codecs.BOM_UTF8)], blocks)
+
+
+def _whole_lines(pieces: Iterator[AnyStr], lf: AnyStr, cr: AnyStr) -> Iterator[AnyStr]:
+    """Refuses a piece that the limit has cut, and a file whose lines end with CR alone."""
+    for number, piece in enumerate(pieces):
+        if not piece.endswith(lf):
+            if number == 0 and lf not in piece and piece.count(cr) > 1:
+                raise _UnreadableError("its lines end with CR alone; save it with LF or CRLF")
+            if len(piece) >= MAX_LINE_LENGTH:
+                raise _UnreadableError(f"a line is past the limit of {MAX_LINE_LENGTH >> 20} MiB")
+        yield piece
 
 
 @contextmanager
@@ -72,7 +89,7 @@ def _open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     except UnicodeDecodeError as error:
         raise InputError(f"{name}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
     except _UnreadableError as error:
-        raise InputError(f"{name}: the file is cut or damaged ({error})") from None
+        raise InputError(f"{name}: {error}") from None
 
 
 def read_text(path: PathLike) -> str:
@@ -86,7 +103,7 @@ def read_text(path: PathLike) -> str:
 def iter_lines(path: PathLike) -> Iterator[str]:
     """The lines of a file, without their LF or CRLF."""
     with open_text(path) as file:
-        for line in file:
+        for line in _whole_lines(iter(partial(file.readline, MAX_LINE_LENGTH), ""), "\n", "\r"):
             yield line.rstrip("\r\n")
 
 
@@ -98,11 +115,37 @@ def read_lines(path: PathLike) -> list[str]:
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path with the same name, which replaces `path` if the block succeeds."""
     path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
+    if path.exists() and not path.is_file():
+        # A device or a pipe must stay what it is, and a folder is refused by whoever opens it.
+        with _blamed_on(path, path):
+            yield path
+        return
+    real = path.resolve()
+    real.parent.mkdir(parents=True, exist_ok=True)
+    prefix = f".{real.name[:_NAME_LETTERS]}."
+    with (
+        _blamed_on(path, real.parent / prefix),
+        tempfile.TemporaryDirectory(prefix=prefix, dir=real.parent) as folder,
+    ):
         scratch = Path(folder, path.name)
         yield scratch
-        scratch.replace(path)
+        if real.exists():
+            # Some file systems report a full disk only now, and the old file is at stake.
+            with scratch.open("r+b") as file:
+                os.fsync(file)
+            shutil.copymode(real, scratch)
+        scratch.replace(real)
+
+
+@contextmanager
+def _blamed_on(path: Path, scratch_prefix: Path) -> Iterator[None]:
+    """Makes a failed write name the user's path, where it would name a scratch file or none."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and str(error.filename or scratch_prefix).startswith(str(scratch_prefix)):
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
+        raise
 
 
 def write_text(path: PathLike, pieces: Iterable[str]) -> None:

@@ -1,11 +1,13 @@
 """Sentences and their translations."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
-from groundmt.data.files import PathLike, read_lines
+from groundmt.data.files import PathLike, name_of, read_lines
 from groundmt.errors import InputError
+
+Text = TypeVar("Text", bound=Sized)
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,14 +45,32 @@ def read_in_step(
     *paths: PathLike, read: Callable[[PathLike], list[str]] = read_lines
 ) -> list[list[str]]:
     """The lines of files that must have a line each for the same sentences."""
-    texts = list(map(read, paths))
-    for path, lines in zip(paths, texts, strict=True):
-        if len(lines) != len(texts[0]):
+    return in_step(paths, list(map(read, paths)), _without_blank_end)
+
+
+def in_step(
+    paths: Sequence[PathLike], texts: Sequence[Text], trimmed: Callable[[Text, int], Text]
+) -> list[Text]:
+    """The files' texts at one length. Blank lines past the end of the shortest are no sentences.
+
+    `trimmed(text, length)` drops the blank lines that end a text, but keeps `length` lines.
+    """
+    shortest = min(range(len(texts)), key=lambda at: len(texts[at]))
+    length = len(texts[shortest])
+    even = [text if len(text) == length else trimmed(text, length) for text in texts]
+    for longer, text in enumerate(even):
+        if len(text) != length:
+            first, second = sorted([shortest, longer])
             raise InputError(
-                f"{paths[0]} has {len(texts[0])} lines but {path} has {len(lines)}; "
+                f"{name_of(paths[first])} has {len(texts[first])} lines but "
+                f"{name_of(paths[second])} has {len(texts[second])}; "
                 "expected one line for each sentence in both"
             )
-    return texts
+    return even
+
+
+def _without_blank_end(lines: list[str], length: int) -> list[str]:
+    return lines if any(map(str.strip, lines[length:])) else lines[:length]
 
 
 def read_parallel(source_path: PathLike, target_path: PathLike) -> ParallelText:

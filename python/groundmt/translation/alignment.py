@@ -44,16 +44,23 @@ def as_corpus(lines: Iterable[str] | _native.text.Corpus) -> _native.text.Corpus
     return lines if isinstance(lines, _native.text.Corpus) else _native.text.Corpus(lines)
 
 
-def read_bitext(path: PathLike) -> tuple[_native.text.Corpus, _native.text.Corpus]:
+def read_corpus(path: PathLike) -> _native.text.Corpus:
+    with open_blocks(path) as blocks:
+        return _native.text.Corpus.parse(blocks)
+
+
+def read_bitext(
+    path: PathLike, *, threads: int | None = None
+) -> tuple[_native.text.Corpus, _native.text.Corpus]:
     """The two sides of a file of tokenised `source ||| target` lines."""
     with open_blocks(path) as blocks, naming(name_of(path)):
-        return _native.align.parse_bitext(blocks)
+        return _native.align.parse_bitext(blocks, threads)
 
 
-def read_alignments(path: PathLike) -> _native.text.Alignments:
+def read_alignments(path: PathLike, *, threads: int | None = None) -> _native.text.Alignments:
     """Read a line of `i-j` links for each pair: source position, then target, from 0."""
     with open_blocks(path) as blocks, naming(path):
-        return _native.align.parse_alignments(blocks)
+        return _native.align.parse_alignments(blocks, threads)
 
 
 def write_alignments(path: PathLike, alignments: _native.text.Alignments) -> None:

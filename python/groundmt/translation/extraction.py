@@ -10,6 +10,7 @@ from typing import Self
 
 from groundmt import _native, progress
 from groundmt.data.files import PathLike, replacing
+from groundmt.data.pickling import reduced_through_file
 from groundmt.errors import InputError
 from groundmt.translation.alignment import as_corpus
 from groundmt.translation.grammar import Grammar, Rule
@@ -56,13 +57,13 @@ class Extractor:
         name: str | None = None,
         threads: int | None = None,
     ) -> None:
-        alignments = as_alignments(alignments)
+        parts = _without_blank_end(
+            as_corpus(sources), as_corpus(targets), as_alignments(alignments)
+        )
         sizes = sample_size, max_span, max_symbols, max_gaps
         settings = *sizes, loose, features, reordering, max_translations
         with progress.step("Indexing the corpus"):
-            self.native = _native.grammar.Extractor(
-                as_corpus(sources), as_corpus(targets), alignments, settings, name, threads
-            )
+            self.native = _native.grammar.Extractor(*parts, settings, name, threads)
 
     @classmethod
     def of_phrases(
@@ -109,6 +110,9 @@ class Extractor:
     def save(self, path: PathLike) -> None:
         with replacing(path) as scratch:
             self.native.save(scratch)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return reduced_through_file(self)
 
     @property
     def feature_names(self) -> list[str]:
@@ -159,6 +163,18 @@ def as_alignments(
     if isinstance(alignments, _native.text.Alignments):
         return alignments
     return _native.text.Alignments(_checked(alignments))
+
+
+def _without_blank_end(
+    sources: _native.text.Corpus, targets: _native.text.Corpus, links: _native.text.Alignments
+) -> tuple[_native.text.Corpus, _native.text.Corpus, _native.text.Alignments]:
+    """Drops the blank lines that only some of the files end with, if that brings them in step."""
+    lengths = len(sources), len(targets), len(links)
+    if (length := min(lengths)) < max(lengths):
+        trimmed = sources.trimmed(length), targets.trimmed(length), links.trimmed(length)
+        if all(len(part) == length for part in trimmed):
+            return trimmed
+    return sources, targets, links
 
 
 def _each(sentences: str | Iterable[str]) -> Iterator[str]:

@@ -10,6 +10,7 @@ from typing import Self
 
 from groundmt._native import grammar as _native
 from groundmt.data.files import PathLike, open_blocks, replacing, write_text
+from groundmt.data.pickling import reduced_through_file
 from groundmt.errors import InputError, naming
 
 BINARY_SUFFIX = ".bin"
@@ -148,8 +149,8 @@ class Grammar:
     def __repr__(self) -> str:
         return f"<Grammar of {len(self)} rules>"
 
-    def __reduce__(self) -> tuple[object, tuple[str]]:
-        return type(self).parse, (str(self),)
+    def __reduce__(self) -> tuple[object, ...]:
+        return reduced_through_file(self)
 
 
 def is_phrase_table(path: PathLike) -> bool:

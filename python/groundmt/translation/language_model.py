@@ -1,12 +1,15 @@
 """N-gram language models over tokenised text. All scores are log10 probabilities."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import math
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self, overload
 
 from groundmt import _native
 from groundmt.data.files import PathLike, open_blocks, replacing, write_text
+from groundmt.data.pickling import reduced_through_file
 from groundmt.errors import InputError, naming
 
 MAX_ORDER = _native.lm.MAX_ORDER
@@ -36,7 +39,8 @@ class TextScores(NamedTuple):
         """Per word, where each `</s>` counts as one, and unknown words score as `<unk>`."""
         if not self.scores:
             raise InputError("there are no sentences to measure perplexity on")
-        return float(10 ** (-sum(self.scores) / (self.words + len(self.scores))))
+        exponent = -sum(self.scores) / (self.words + len(self.scores))
+        return float(10**exponent) if exponent < sys.float_info.max_10_exp else math.inf
 
 
 class LanguageModel:
@@ -158,8 +162,8 @@ class LanguageModel:
     def __repr__(self) -> str:
         return f"<LanguageModel of order {self.order}>"
 
-    def __reduce__(self) -> tuple[Callable[[list[bytes]], Self], tuple[list[bytes]]]:
-        return self._from_arpa, ([piece.encode() for piece in self.native.arpa(None)],)
+    def __reduce__(self) -> tuple[object, ...]:
+        return reduced_through_file(self)
 
     @classmethod
     def _from_arpa(cls, blocks: Iterable[bytes], threads: int | None = None) -> Self:

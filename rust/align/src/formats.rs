@@ -2,12 +2,44 @@
 
 use std::fmt::Write;
 
-use groundmt_text::{Error, Link, Result, Vocabulary, WordCache, WordId, is_space, tokens};
+use groundmt_text::{
+    Corpus, CorpusBuilder, Error, Link, Ragged, Result, Vocabulary, WordCache, WordId, is_space,
+    tokens,
+};
+use rayon::prelude::*;
 
 const SEPARATOR: &str = "|||";
+/// More threads would find too little work in a block of lines.
+const MOST_LINK_PARSERS: usize = 4;
+
+/// Reads `source ||| target` lines, and numbers the words of each side on a thread of its own.
+#[derive(Default)]
+pub struct BitextReader {
+    sides: [CorpusBuilder; 2],
+    lines_read: usize,
+}
+
+impl BitextReader {
+    /// Takes the file's next lines, which must be whole.
+    pub fn read(&mut self, text: &str) -> Result<()> {
+        let lines = text.lines().zip(self.lines_read + 1..);
+        let pairs: Vec<_> = lines.map(|(line, at)| split_pair(line, at)).collect::<Result<_>>()?;
+        self.lines_read += pairs.len();
+        let [sources, targets] = &mut self.sides;
+        rayon::join(
+            || pairs.iter().for_each(|(source, _)| sources.push(source)),
+            || pairs.iter().for_each(|(_, target)| targets.push(target)),
+        );
+        Ok(())
+    }
+
+    pub fn finish(self) -> [Corpus; 2] {
+        self.sides.map(CorpusBuilder::finish)
+    }
+}
 
 /// The two sides of line `number`. A blank line is a pair of empty sentences.
-pub fn split_pair(line: &str, number: usize) -> Result<(&str, &str)> {
+fn split_pair(line: &str, number: usize) -> Result<(&str, &str)> {
     let stands_alone = |&start: &usize| {
         let ends_there = |after: &str| after.chars().next().is_none_or(is_space);
         line[..start].chars().next_back().is_none_or(is_space)
@@ -29,21 +61,54 @@ pub fn split_pair(line: &str, number: usize) -> Result<(&str, &str)> {
     }
 }
 
+/// Reads lines of links, a share of them on each thread.
+#[derive(Default)]
+pub struct LinkReader {
+    parsers: Vec<LinkParser>,
+    alignments: Ragged<Link>,
+}
+
+impl LinkReader {
+    /// Takes the file's next lines, which must be whole.
+    pub fn read(&mut self, text: &str) -> Result<()> {
+        let lines: Vec<_> = text.lines().zip(self.alignments.len() + 1..).collect();
+        let threads = rayon::current_num_threads().min(MOST_LINK_PARSERS);
+        self.parsers.resize_with(threads, LinkParser::default);
+        let shares = lines.par_chunks(lines.len() / threads + 1).zip(&mut self.parsers);
+        let parts: Vec<_> = shares.map(|(lines, parser)| parser.parse_all(lines)).collect();
+        for part in parts {
+            part?.iter().for_each(|links| self.alignments.push(links.iter().copied()));
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Ragged<Link> {
+        self.alignments
+    }
+}
+
 /// A file has few distinct links, so they are numbered like words, and each is parsed once.
 #[derive(Default)]
-pub struct LinkParser {
+struct LinkParser {
     spellings: Vocabulary,
     cache: WordCache,
     /// By the id of the spelling.
     known: Vec<Link>,
     ids: Vec<WordId>,
     links: Vec<Link>,
+    parsed: Ragged<Link>,
 }
 
 impl LinkParser {
-    /// The sorted, distinct links on line `number`.
-    pub fn parse(&mut self, line: &str, number: usize) -> Result<&[Link]> {
-        let Self { spellings, cache, known, ids, links } = self;
+    fn parse_all(&mut self, lines: &[(&str, usize)]) -> Result<&Ragged<Link>> {
+        self.parsed.clear();
+        lines.iter().try_for_each(|&(line, number)| self.parse(line, number))?;
+        Ok(&self.parsed)
+    }
+
+    /// Adds the sorted, distinct links on line `number` to `parsed`.
+    fn parse(&mut self, line: &str, number: usize) -> Result<()> {
+        let Self { spellings, cache, known, ids, links, parsed } = self;
         ids.clear();
         cache.number(line, spellings, Vocabulary::intern, ids);
         for id in known.len()..spellings.len() {
@@ -53,7 +118,8 @@ impl LinkParser {
         links.extend(ids.iter().map(|&id| known[id as usize]));
         links.sort_unstable_by_key(|link| u32::from(link.source) << 16 | u32::from(link.target));
         links.dedup();
-        Ok(links)
+        parsed.push(links.iter().copied());
+        Ok(())
     }
 }
 

@@ -19,6 +19,6 @@ mod training;
 mod weight_table;
 
 pub use bitext::{LeftOut, MAX_LENGTH};
-pub use formats::{LinkParser, format_links, split_pair};
+pub use formats::{BitextReader, LinkReader, format_links};
 pub use symmetrization::Symmetrization;
 pub use training::align;

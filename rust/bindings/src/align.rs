@@ -1,9 +1,8 @@
-use groundmt_align::{LinkParser, MAX_LENGTH, Symmetrization};
-use groundmt_text::{CorpusBuilder, Ragged};
+use groundmt_align::{BitextReader, LinkReader, MAX_LENGTH, Symmetrization};
 use pyo3::prelude::*;
 
 use crate::runtime::{OrRaise, run};
-use crate::text::{Alignments, Corpus, decode};
+use crate::text::{Alignments, Corpus, read_blocks_on};
 
 /// The links, and how many pairs were left out for an empty side and for their length.
 #[pyfunction]
@@ -22,24 +21,17 @@ fn align_corpora(
 }
 
 #[pyfunction]
-fn parse_bitext(blocks: &Bound<'_, PyAny>) -> PyResult<(Corpus, Corpus)> {
-    let (mut sources, mut targets) = <(CorpusBuilder, CorpusBuilder)>::default();
-    for_each_line(blocks, |line, number| {
-        let (source, target) = groundmt_align::split_pair(line, number)?;
-        sources.push(source);
-        targets.push(target);
-        Ok(())
-    })?;
-    Ok((Corpus(sources.finish()), Corpus(targets.finish())))
+fn parse_bitext(blocks: &Bound<'_, PyAny>, threads: Option<i64>) -> PyResult<(Corpus, Corpus)> {
+    let mut reader = BitextReader::default();
+    read_blocks_on(threads, blocks, |text| reader.read(text))?;
+    Ok(reader.finish().map(Corpus).into())
 }
 
 #[pyfunction]
-fn parse_alignments(blocks: &Bound<'_, PyAny>) -> PyResult<Alignments> {
-    let (mut parser, mut alignments) = (LinkParser::default(), Ragged::default());
-    for_each_line(blocks, |line, number| {
-        parser.parse(line, number).map(|links| alignments.push(links.iter().copied()))
-    })?;
-    Ok(Alignments(alignments))
+fn parse_alignments(blocks: &Bound<'_, PyAny>, threads: Option<i64>) -> PyResult<Alignments> {
+    let mut reader = LinkReader::default();
+    read_blocks_on(threads, blocks, |text| reader.read(text))?;
+    Ok(Alignments(reader.finish()))
 }
 
 /// The lines of `count` pairs, or of all that are left, from `start` on.
@@ -50,20 +42,6 @@ fn format_alignments(alignments: &Alignments, start: usize, count: usize) -> Str
         groundmt_align::format_links(&alignments.0[index], &mut text);
     }
     text
-}
-
-fn for_each_line(
-    blocks: &Bound<'_, PyAny>,
-    mut read: impl FnMut(&str, usize) -> groundmt_text::Result<()> + Send,
-) -> PyResult<()> {
-    let (py, mut numbers) = (blocks.py(), 1..);
-    for block in blocks.try_iter()? {
-        py.check_signals()?;
-        let block = block?;
-        let mut lines = decode(py, block.extract()?)?.lines().zip(&mut numbers);
-        py.detach(|| lines.try_for_each(|(line, number)| read(line, number))).or_raise()?;
-    }
-    Ok(())
 }
 
 #[pymodule(submodule)]

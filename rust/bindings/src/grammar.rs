@@ -12,7 +12,7 @@ use pyo3::types::{IntoPyDict, PyDict};
 use rayon::prelude::*;
 
 use crate::runtime::{OrRaise, run};
-use crate::text::{Alignments, Corpus, decode, position};
+use crate::text::{Alignments, Corpus, position, read_blocks};
 
 /// A word, or a gap's index and label.
 #[derive(FromPyObject, IntoPyObject)]
@@ -101,11 +101,12 @@ impl Grammar {
 
     #[staticmethod]
     fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        Ok(Self(Arc::new(py.detach(|| groundmt_grammar::Grammar::open(&path)).or_raise()?)))
+        let open = |interrupt: &_| groundmt_grammar::Grammar::open(&path, interrupt);
+        Ok(Self(Arc::new(run(py, Some(1), open)?)))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        py.detach(|| self.0.save(&path)).or_raise()
+        run(py, Some(1), |interrupt| self.0.save(&path, interrupt))
     }
 
     fn __len__(&self) -> usize {
@@ -180,20 +181,6 @@ fn is_phrase_table(line: &str) -> bool {
     PhraseTableReader::recognises(line)
 }
 
-fn read_blocks(
-    blocks: &Bound<'_, PyAny>,
-    mut read: impl FnMut(&str) -> groundmt_text::Result<()> + Send,
-) -> PyResult<()> {
-    let py = blocks.py();
-    for block in blocks.try_iter()? {
-        py.check_signals()?;
-        let block = block?;
-        let lines = decode(py, block.extract()?)?;
-        py.detach(|| read(lines)).or_raise()?;
-    }
-    Ok(())
-}
-
 #[pyclass(frozen, module = "groundmt._native.grammar")]
 pub struct Extractor(pub Arc<groundmt_extract::Extractor>);
 
@@ -231,8 +218,9 @@ impl Extractor {
     }
 
     #[staticmethod]
-    fn load(path: PathBuf) -> PyResult<Self> {
-        Ok(Self(Arc::new(groundmt_extract::Extractor::load(&path).or_raise()?)))
+    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        let load = |interrupt: &_| groundmt_extract::Extractor::load(&path, interrupt);
+        Ok(Self(Arc::new(run(py, Some(1), load)?)))
     }
 
     fn feature_names(&self) -> Vec<&str> {
@@ -248,7 +236,7 @@ impl Extractor {
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        py.detach(|| self.0.save(&path)).or_raise()
+        run(py, Some(1), |interrupt| self.0.save(&path, interrupt))
     }
 }
 

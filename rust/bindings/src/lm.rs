@@ -4,8 +4,8 @@ use std::sync::Arc;
 use groundmt_lm::{ArpaReader, Fragment, LanguageModel as Model};
 use pyo3::prelude::*;
 
-use crate::runtime::{OrRaise, run};
-use crate::text::{Corpus, decode};
+use crate::runtime::run;
+use crate::text::{Corpus, decode, for_each_block, read_blocks_on};
 
 /// A fragment's left and right states.
 type States = (u32, u32);
@@ -33,9 +33,11 @@ impl LanguageModel {
         order: usize,
         threads: Option<i64>,
     ) -> PyResult<Self> {
-        let texts =
-            blocks.try_iter()?.map(|block| Ok(decode(blocks.py(), block?.extract()?)?.into()));
-        let texts = texts.collect::<PyResult<_>>()?;
+        let mut texts = Vec::new();
+        for_each_block(blocks, |text| {
+            texts.push(text.to_owned());
+            Ok(())
+        })?;
         let estimate = |interrupt: &_| Model::estimate_from_text(texts, order, interrupt);
         Ok(Self(run(blocks.py(), threads, estimate)?.into()))
     }
@@ -44,22 +46,17 @@ impl LanguageModel {
     #[staticmethod]
     fn from_arpa(pieces: &Bound<'_, PyAny>, threads: Option<i64>) -> PyResult<Self> {
         let mut reader = ArpaReader::default();
-        for piece in pieces.try_iter()? {
-            let piece = piece?;
-            let text = decode(pieces.py(), piece.extract()?)?;
-            run(pieces.py(), threads, |_| reader.read(text))?;
-            pieces.py().check_signals()?;
-        }
+        read_blocks_on(threads, pieces, |text| reader.read(text))?;
         Ok(Self(run(pieces.py(), threads, |interrupt| reader.finish(interrupt))?.into()))
     }
 
     #[staticmethod]
-    fn open(path: PathBuf) -> PyResult<Self> {
-        Ok(Self(Model::open(&path).or_raise()?.into()))
+    fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        Ok(Self(run(py, Some(1), |interrupt| Model::open(&path, interrupt))?.into()))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        py.detach(|| self.0.save(&path)).or_raise()
+        run(py, Some(1), |interrupt| self.0.save(&path, interrupt))
     }
 
     fn arpa(&self, py: Python<'_>, threads: Option<i64>) -> ArpaWriter {

@@ -101,13 +101,16 @@ fn chrf(
     py: Python<'_>,
     candidates: Vec<PyBackedStr>,
     references: Vec<PyBackedStr>,
-) -> Bound<'_, PyArray1<f64>> {
-    let scores = py.detach(|| {
-        let mut references: Vec<_> = texts(&references).map(CharacterNgrams::new).collect();
-        let best = |text| references.iter_mut().map(|ngrams| ngrams.chrf(text)).fold(0.0, f64::max);
-        texts(&candidates).map(best).collect()
-    });
-    PyArray1::from_vec(py, scores)
+) -> PyResult<Bound<'_, PyArray1<f64>>> {
+    let mut references: Vec<_> =
+        py.detach(|| texts(&references).map(CharacterNgrams::new).collect());
+    let mut best = |text| references.iter_mut().map(|ngrams| ngrams.chrf(text)).fold(0.0, f64::max);
+    let mut scores = Vec::with_capacity(candidates.len());
+    for candidates in candidates.chunks(CANDIDATES_PER_TASK) {
+        py.detach(|| scores.extend(texts(candidates).map(&mut best)));
+        py.check_signals()?;
+    }
+    Ok(PyArray1::from_vec(py, scores))
 }
 
 #[pyfunction]

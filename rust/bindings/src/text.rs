@@ -3,6 +3,8 @@ use pyo3::exceptions::{PyIndexError, PyUnicodeDecodeError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
+use crate::runtime::{OrRaise, run};
+
 /// Tokenised sentences, numbered once and shared by the aligner, the LM and the extractor.
 #[pyclass(frozen, module = "groundmt._native.text")]
 pub struct Corpus(pub groundmt_text::Corpus);
@@ -20,6 +22,23 @@ impl Corpus {
         Ok(Self(corpus.finish()))
     }
 
+    /// Takes blocks of whole lines.
+    #[staticmethod]
+    fn parse(blocks: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let mut corpus = CorpusBuilder::default();
+        read_blocks(blocks, |text| {
+            text.lines().for_each(|line| corpus.push(line));
+            Ok(())
+        })?;
+        Ok(Self(corpus.finish()))
+    }
+
+    /// Without the empty sentences at the end that follow the first `length`.
+    fn trimmed(&self, length: usize) -> Self {
+        let (vocabulary, sentences) = (self.0.vocabulary.clone(), self.0.sentences.trimmed(length));
+        Self(groundmt_text::Corpus { vocabulary, sentences })
+    }
+
     fn __len__(&self) -> usize {
         self.0.sentences.len()
     }
@@ -35,12 +54,18 @@ impl Alignments {
     fn new(pairs: &Bound<'_, PyAny>) -> PyResult<Self> {
         let mut alignments = Ragged::default();
         for links in pairs.try_iter()? {
+            pairs.py().check_signals()?;
             let mut links: Vec<(u16, u16)> = links?.extract()?;
             links.sort_unstable();
             links.dedup();
             alignments.push(links.into_iter().map(|(source, target)| Link { source, target }));
         }
         Ok(Self(alignments))
+    }
+
+    /// Without the pairs at the end that have no links and follow the first `length`.
+    fn trimmed(&self, length: usize) -> Self {
+        Self(self.0.trimmed(length))
     }
 
     fn __len__(&self) -> usize {
@@ -51,6 +76,33 @@ impl Alignments {
         let links = &self.0[position(index, self.0.len())?];
         Ok(links.iter().map(|link| (link.source, link.target)).collect())
     }
+}
+
+/// Hands each block of whole lines to `read`, without the GIL, and watches for Ctrl-C between them.
+pub fn read_blocks(
+    blocks: &Bound<'_, PyAny>,
+    mut read: impl FnMut(&str) -> groundmt_text::Result<()> + Send,
+) -> PyResult<()> {
+    for_each_block(blocks, |text| blocks.py().detach(|| read(text)).or_raise())
+}
+
+/// As [`read_blocks`], for a `read` with parallel iterators.
+pub fn read_blocks_on(
+    threads: Option<i64>,
+    blocks: &Bound<'_, PyAny>,
+    mut read: impl FnMut(&str) -> groundmt_text::Result<()> + Send,
+) -> PyResult<()> {
+    for_each_block(blocks, |text| run(blocks.py(), threads, |_| read(text)))
+}
+
+pub fn for_each_block(
+    blocks: &Bound<'_, PyAny>,
+    mut visit: impl FnMut(&str) -> PyResult<()>,
+) -> PyResult<()> {
+    blocks.try_iter()?.try_for_each(|block| {
+        blocks.py().check_signals()?;
+        visit(decode(blocks.py(), block?.extract()?)?)
+    })
 }
 
 /// The text of a block from Python's `open_blocks`.

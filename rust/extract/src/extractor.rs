@@ -53,12 +53,12 @@ impl Extractor {
         Ok(Self::from_index(index))
     }
 
-    pub fn load(path: &Path) -> Result<Self> {
-        Index::load(path).map(Self::from_index)
+    pub fn load(path: &Path, interrupt: &Interrupt) -> Result<Self> {
+        Index::load(path, interrupt).map(Self::from_index)
     }
 
-    pub fn save(&self, path: &Path) -> Result<()> {
-        self.index.save(path)
+    pub fn save(&self, path: &Path, interrupt: &Interrupt) -> Result<()> {
+        self.index.save(path, interrupt)
     }
 
     pub fn names(&self) -> &Arc<Names> {

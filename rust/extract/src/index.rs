@@ -15,7 +15,7 @@ use crate::standard::StandardTables;
 use crate::suffix_array::{END, SuffixArray};
 use crate::{Features, Settings};
 
-const FORMAT: Format = Format { tag: b"RULEINDX", name: "rule index", version: 1 };
+const FORMAT: Format = Format { tag: b"RULEINDX", name: "rule index", version: 2 };
 
 /// Sentence pairs are stored in [`scattered`] order, so a pattern's first matches are an even
 /// sample of all its matches, and a search can stop there.
@@ -92,8 +92,8 @@ impl Index {
         })
     }
 
-    pub fn save(&self, path: &Path) -> Result<()> {
-        let mut writer = Writer::create(path, FORMAT)?;
+    pub fn save(&self, path: &Path, interrupt: &Interrupt) -> Result<()> {
+        let mut writer = Writer::create(path, FORMAT, interrupt)?;
         self.settings.write(&mut writer)?;
         self.names.source_words.write(&mut writer)?;
         self.names.target_words.write(&mut writer)?;
@@ -110,8 +110,8 @@ impl Index {
         writer.finish()
     }
 
-    pub fn load(path: &Path) -> Result<Self> {
-        let reader = &mut Reader::open(path, FORMAT)?;
+    pub fn load(path: &Path, interrupt: &Interrupt) -> Result<Self> {
+        let reader = &mut Reader::open(path, FORMAT, interrupt)?;
         let settings = Settings::read(reader)?;
         let (source_words, target_words) = (Vocabulary::read(reader)?, Vocabulary::read(reader)?);
         let index = Self {

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use groundmt_text::storage::{Format, Reader, Writer};
-use groundmt_text::{Link, Ragged, Result, Vocabulary};
+use groundmt_text::{Interrupt, Link, Ragged, Result, Vocabulary};
 
 use crate::{Grammar, Names, Rule, RuleGroup, Symbol};
 
-const FORMAT: Format = Format { tag: b"GRAMMAR ", name: "grammar", version: 1 };
+const FORMAT: Format = Format { tag: b"GRAMMAR ", name: "grammar", version: 2 };
 const GAP: u32 = 1 << 31;
 
 /// A row of `heads` and an item of `sizes` for each group; a row of the others for each rule.
@@ -23,13 +23,13 @@ struct Tables {
 }
 
 impl Grammar {
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub fn save(&self, path: &Path, interrupt: &Interrupt) -> Result<()> {
         let (groups, names) = (self.groups(), self.names());
         let rules = || groups.iter().flat_map(|group| group.rules());
         let pair = |&(feature, value): &(u32, f32)| [feature, value.to_bits()];
         let heads = groups.iter().map(|g| [g.label].into_iter().chain(g.source.iter().map(encode)));
 
-        let mut writer = Writer::create(path, FORMAT)?;
+        let mut writer = Writer::create(path, FORMAT, interrupt)?;
         for vocabulary in [&names.source_words, &names.target_words, &names.labels, &names.features]
         {
             vocabulary.write(&mut writer)?;
@@ -42,8 +42,8 @@ impl Grammar {
         writer.finish()
     }
 
-    pub fn open(path: &Path) -> Result<Self> {
-        let reader = &mut Reader::open(path, FORMAT)?;
+    pub fn open(path: &Path, interrupt: &Interrupt) -> Result<Self> {
+        let reader = &mut Reader::open(path, FORMAT, interrupt)?;
         let names = Arc::new(Names {
             source_words: Vocabulary::read(reader)?,
             target_words: Vocabulary::read(reader)?,
@@ -57,15 +57,16 @@ impl Grammar {
             features: Ragged::read(reader)?,
             links: Ragged::read(reader)?,
         };
-        let groups =
-            tables.groups(&names).ok_or_else(|| reader.damaged("its rules are damaged"))?;
+        let groups = tables.groups(&names, interrupt);
+        interrupt.check()?;
+        let groups = groups.ok_or_else(|| reader.damaged("its rules are damaged"))?;
         Ok(Self::new(names, groups))
     }
 }
 
 impl Tables {
-    /// `None` if any number is out of its range.
-    fn groups(&self, names: &Arc<Names>) -> Option<Vec<Arc<RuleGroup>>> {
+    /// `None` if any number is out of its range, or on an interrupt.
+    fn groups(&self, names: &Arc<Names>, interrupt: &Interrupt) -> Option<Vec<Arc<RuleGroup>>> {
         let rule_count = self.sizes.iter().map(|&size| size as usize).sum();
         if [self.targets.len(), self.features.len(), self.links.len()] != [rule_count; 3] {
             return None;
@@ -73,6 +74,7 @@ impl Tables {
         let (mut groups, mut first) = (Vec::new(), 0);
         let (mut target, mut features) = (Vec::new(), Vec::new());
         for (head, &size) in self.heads.iter().zip(&self.sizes) {
+            interrupt.check().ok()?;
             let (&label, source) = head.split_first().filter(|(_, source)| !source.is_empty())?;
             let mut group =
                 RuleGroup::new(names.clone(), label, source.iter().map(decode).collect());

@@ -117,11 +117,16 @@ impl KBest {
 
     pub fn features(&self, entries: Range<usize>) -> FeatureMatrix {
         let mut summer = FeatureSummer::new(&self.forest);
+        self.add_features(entries, &mut summer);
+        summer.finish()
+    }
+
+    /// Adds a row for each entry to a summer of this list's forest.
+    pub fn add_features(&self, entries: Range<usize>, summer: &mut FeatureSummer) {
         for derivation in &self.entries()[entries] {
             self.edges_of(derivation, &mut |edge| summer.add(edge, 1.0));
             summer.end_row();
         }
-        summer.finish()
     }
 
     fn entries(&self) -> &[Derivation] {

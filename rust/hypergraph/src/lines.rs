@@ -1,13 +1,16 @@
 //! K-best lists in cdec's format: `id ||| text ||| name=value … ||| score`.
 
+use std::ops::Range;
+
 use crate::KBest;
 
 /// A little more than a line usually has for each of its features.
 const USUAL_CELL_BYTES: usize = 32;
 
-pub fn cdec_lines(list: &KBest, id: &str, count: usize) -> String {
-    let features = list.features(0..count);
-    let mut lines = Vec::with_capacity(features.values.len() * USUAL_CELL_BYTES);
+/// Appends the lines in UTF-8.
+pub fn cdec_lines(list: &KBest, id: &str, entries: Range<usize>, lines: &mut Vec<u8>) {
+    let features = list.features(entries.clone());
+    lines.reserve(features.values.len() * USUAL_CELL_BYTES);
     let mut number = zmij::Buffer::new();
     let mut push_number = |lines: &mut Vec<u8>, value: f32| {
         let digits = number.format(value);
@@ -16,7 +19,7 @@ pub fn cdec_lines(list: &KBest, id: &str, count: usize) -> String {
     // Each column as it was last written: most have the same value again, and none has 0.
     let mut spellings: Vec<_> =
         features.names.iter().map(|name| (0.0, format!(" {name}=").into_bytes())).collect();
-    for entry in 0..count {
+    for (row, entry) in entries.enumerate() {
         lines.extend_from_slice(id.as_bytes());
         lines.extend_from_slice(b" |||");
         let start = lines.len();
@@ -29,9 +32,9 @@ pub fn cdec_lines(list: &KBest, id: &str, count: usize) -> String {
             }
             lines.extend_from_slice(word);
         });
-        end_field(&mut lines, start);
+        end_field(lines, start);
         let start = lines.len();
-        for cell in features.cells(entry) {
+        for cell in features.cells(row) {
             let (value, column) = (features.values[cell], features.columns[cell] as usize);
             let (spelled_value, spelling) = &mut spellings[column];
             if *spelled_value != value {
@@ -41,12 +44,11 @@ pub fn cdec_lines(list: &KBest, id: &str, count: usize) -> String {
             }
             lines.extend_from_slice(spelling);
         }
-        end_field(&mut lines, start);
+        end_field(lines, start);
         lines.push(b' ');
-        push_number(&mut lines, list.score(entry));
+        push_number(lines, list.score(entry));
         lines.push(b'\n');
     }
-    String::from_utf8(lines).expect("words and names are text")
 }
 
 /// An empty field keeps both its spaces, as in cdec, so that lines split at ` ||| `.

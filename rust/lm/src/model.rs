@@ -11,7 +11,7 @@ use crate::ngram::{END, Ngram, NgramId, RESERVED, ROOT};
 
 pub const MAX_ORDER: usize = 64;
 
-const FORMAT: Format = Format { tag: b"NGRAM-LM", name: "language model", version: 1 };
+const FORMAT: Format = Format { tag: b"NGRAM-LM", name: "language model", version: 2 };
 
 /// A backoff n-gram model. All scores are log10 probabilities.
 #[derive(Debug)]
@@ -43,8 +43,8 @@ impl LanguageModel {
     }
 
     /// Maps a file that [`Self::save`] wrote.
-    pub fn open(path: &Path) -> Result<Self> {
-        let mut reader = Reader::open(path, FORMAT)?;
+    pub fn open(path: &Path, interrupt: &Interrupt) -> Result<Self> {
+        let mut reader = Reader::open(path, FORMAT, interrupt)?;
         let model = Self {
             order: reader.number()? as usize,
             vocabulary: Vocabulary::read(&mut reader)?,
@@ -60,8 +60,8 @@ impl LanguageModel {
         Ok(model)
     }
 
-    pub fn save(&self, path: &Path) -> Result<()> {
-        let mut writer = Writer::create(path, FORMAT)?;
+    pub fn save(&self, path: &Path, interrupt: &Interrupt) -> Result<()> {
+        let mut writer = Writer::create(path, FORMAT, interrupt)?;
         writer.number(self.order as u64)?;
         self.vocabulary.write(&mut writer)?;
         writer.array(&self.ngrams)?;

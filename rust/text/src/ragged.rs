@@ -94,6 +94,13 @@ impl<T: Clone> Ragged<T> {
         self.items.to_mut().reserve_exact(items);
     }
 
+    /// A copy without the empty rows at the end, but with at least the first `rows`.
+    pub fn trimmed(&self, rows: usize) -> Self {
+        let filled = self.iter().rposition(|row| !row.is_empty()).map_or(0, |last| last + 1);
+        let bounds = &self.bounds[..=filled.max(rows).min(self.len())];
+        Self { items: self.items.clone(), bounds: bounds.to_vec().into() }
+    }
+
     pub fn clear(&mut self) {
         self.items.to_mut().clear();
         self.bounds.to_mut().truncate(1);
@@ -108,9 +115,7 @@ impl<T: Pod> Ragged<T> {
 
     pub fn read(reader: &mut Reader) -> Result<Self> {
         let ragged = Self { items: reader.array()?, bounds: reader.array()? };
-        if ragged.bounds.last().map(|&end| end as usize) != Some(ragged.items.len())
-            || !ragged.bounds.checked_part().is_sorted()
-        {
+        if ragged.bounds.last().map(|&end| end as usize) != Some(ragged.items.len()) {
             return Err(reader.damaged("a table's rows do not add up"));
         }
         Ok(ragged)

@@ -2,21 +2,25 @@
 //!
 //! The header is `GROUNDMT`, eight bytes that name the kind of file, and a `u64` format version.
 //! Each array is its length in bytes as a `u64`, zeros up to a multiple of 64, and its items.
+//! The file ends with the XXH3 checksum of all bytes before it, which is checked on opening.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, Read, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bytemuck::Pod;
 use memmap2::Mmap;
+use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::{Error, Result};
+use crate::{Error, Interrupt, Result};
 
 const MAGIC: &[u8; 8] = b"GROUNDMT";
 const ALIGNMENT: usize = 64;
-const MOST_ITEMS_CHECKED: usize = 1 << 22;
+/// Stays in the processor's cache between being copied and being summed.
+const CHECKED_BLOCK_BYTES: usize = 1 << 16;
+const WRITTEN_BLOCK_BYTES: usize = 1 << 21;
 
 const _: () = assert!(cfg!(target_endian = "little"), "model files are little-endian");
 
@@ -37,13 +41,6 @@ pub struct Array<T: 'static>(Backing<T>);
 enum Backing<T: 'static> {
     Owned(Vec<T>),
     Mapped { items: &'static [T], _file: Arc<Mmap> },
-}
-
-impl<T> Array<T> {
-    /// As much as can be checked for damage when a file is opened, which is quick at any size.
-    pub(crate) fn checked_part(&self) -> &[T] {
-        &self[..self.len().min(MOST_ITEMS_CHECKED)]
-    }
 }
 
 impl<T: Clone> Array<T> {
@@ -85,16 +82,18 @@ impl<T> Default for Array<T> {
 }
 
 /// Writes in place: callers pass a fresh path and rename it, as the old file may be mapped.
-pub struct Writer {
+pub struct Writer<'a> {
     file: BufWriter<File>,
-    path: PathBuf,
+    path: &'a Path,
     position: usize,
+    checksum: Xxh3Default,
+    interrupt: &'a Interrupt,
 }
 
-impl Writer {
-    pub fn create(path: &Path, format: Format) -> Result<Self> {
+impl<'a> Writer<'a> {
+    pub fn create(path: &'a Path, format: Format, interrupt: &'a Interrupt) -> Result<Self> {
         let file = BufWriter::new(File::create(path).map_err(Error::io(path))?);
-        let mut writer = Self { file, path: path.to_owned(), position: 0 };
+        let mut writer = Self { file, path, position: 0, checksum: Xxh3Default::new(), interrupt };
         writer.bytes(MAGIC)?;
         writer.bytes(format.tag)?;
         writer.number(format.version)?;
@@ -112,12 +111,17 @@ impl Writer {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        self.file.flush().map_err(Error::io(&self.path))
+        self.number(self.checksum.digest())?;
+        self.file.flush().map_err(Error::io(self.path))
     }
 
     fn bytes(&mut self, bytes: &[u8]) -> Result<()> {
         self.position += bytes.len();
-        self.file.write_all(bytes).map_err(Error::io(&self.path))
+        bytes.chunks(WRITTEN_BLOCK_BYTES).try_for_each(|block| {
+            self.interrupt.check()?;
+            self.checksum.update(block);
+            self.file.write_all(block).map_err(Error::io(self.path))
+        })
     }
 }
 
@@ -129,22 +133,44 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn open(path: &Path, format: Format) -> Result<Self> {
-        let file = File::open(path).map_err(Error::io(path))?;
+    pub fn open(path: &Path, format: Format, interrupt: &Interrupt) -> Result<Self> {
+        let source = File::open(path).map_err(Error::io(path))?;
+        if source.metadata().map_err(Error::io(path))?.is_dir() {
+            return Err(Error::Input(format!(
+                "{}: a folder, not a {}",
+                path.display(),
+                format.name
+            )));
+        }
         // SAFETY: we replace model files by renaming and never change them in place.
-        let file = Arc::new(unsafe { Mmap::map(&file) }.map_err(Error::io(path))?);
+        let file = Arc::new(unsafe { Mmap::map(&source) }.map_err(Error::io(path))?);
         let header = [*MAGIC, *format.tag].concat();
         let mut reader = Self { file, path: path.to_owned(), position: header.len() };
         if !reader.file.starts_with(&header) {
             return Err(reader.damaged(format!("not a groundmt {}", format.name)));
         }
         match reader.number()? {
-            version if version == format.version => Ok(reader),
+            version if version == format.version => reader.checked(source, interrupt),
             version => Err(reader.damaged(format!(
                 "format version {version}, but this groundmt reads version {}",
                 format.version
             ))),
         }
+    }
+
+    /// Reads from `source`, as a pass over the mapping would make all of its pages resident.
+    fn checked(self, mut source: File, interrupt: &Interrupt) -> Result<Self> {
+        let (content, expected) = self.file.split_last_chunk().expect("the header is longer");
+        let (mut checksum, mut block) = (Xxh3Default::new(), vec![0; CHECKED_BLOCK_BYTES]);
+        for length in content.chunks(CHECKED_BLOCK_BYTES).map(<[u8]>::len) {
+            interrupt.check()?;
+            source.read_exact(&mut block[..length]).map_err(Error::io(&self.path))?;
+            checksum.update(&block[..length]);
+        }
+        if checksum.digest() != u64::from_le_bytes(*expected) {
+            return Err(self.damaged("the file is cut short or damaged: its checksum is wrong"));
+        }
+        Ok(self)
     }
 
     pub fn number(&mut self) -> Result<u64> {

@@ -88,13 +88,7 @@ impl Vocabulary {
     pub fn read(reader: &mut Reader) -> Result<Self> {
         let vocabulary = Self { words: Ragged::read(reader)?, slots: reader.array()? };
         let slots = &vocabulary.slots;
-        // `EMPTY` wraps round to 0.
-        let words_named =
-            slots.checked_part().iter().fold(0, |most, id| id.wrapping_add(1).max(most));
-        if !slots.len().is_power_of_two()
-            || !slots.contains(&EMPTY)
-            || words_named as usize > vocabulary.len()
-        {
+        if !slots.len().is_power_of_two() || !slots.contains(&EMPTY) {
             return Err(reader.damaged("a vocabulary's index is damaged"));
         }
         Ok(vocabulary)

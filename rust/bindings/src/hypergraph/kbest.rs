@@ -1,6 +1,8 @@
+use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
 
 use groundmt_decoder::rule_of;
+use groundmt_hypergraph::FeatureSummer;
 use groundmt_scoring::{References, Statistics};
 use groundmt_text::tokens;
 use numpy::ndarray::Array2;
@@ -13,7 +15,7 @@ use pyo3::types::{PyList, PyString};
 use super::forest::{Forest, owned};
 use crate::grammar::{PlainRule, plain_rule};
 
-/// How many entries are found between two checks for Ctrl-C.
+/// How many entries are handled between two checks for Ctrl-C.
 const ENTRIES_AT_A_TIME: usize = 20_000;
 
 type SparseRows<'py> = (
@@ -59,6 +61,7 @@ impl KBest {
     ) -> PyResult<Vec<Bound<'py, PyString>>> {
         let (list, mut text) = (self.lock(py), Vec::new());
         let texts = entries.into_iter().map(|entry| {
+            py.check_signals()?;
             list.write_text(entry, &mut text);
             PyString::from_bytes(py, &text)
         });
@@ -95,7 +98,9 @@ impl KBest {
 
     fn features<'py>(&self, py: Python<'py>, count: usize) -> PyResult<SparseRows<'py>> {
         let list = &*self.lock(py);
-        let matrix = py.detach(|| list.features(0..count));
+        let mut summer = FeatureSummer::new(list.forest());
+        in_steps(py, 0..count, |entries| list.add_features(entries, &mut summer))?;
+        let matrix = summer.finish();
         Ok((
             matrix.values.into_pyarray(py),
             matrix.columns.into_pyarray(py),
@@ -104,9 +109,10 @@ impl KBest {
         ))
     }
 
-    fn cdec_lines(&self, py: Python<'_>, id: &str, count: usize) -> Vec<u8> {
-        let list = &*self.lock(py);
-        py.detach(|| groundmt_hypergraph::cdec_lines(list, id, count).into_bytes())
+    fn cdec_lines(&self, py: Python<'_>, id: &str, count: usize) -> PyResult<Vec<u8>> {
+        let (list, mut lines) = (&*self.lock(py), Vec::new());
+        in_steps(py, 0..count, |part| groundmt_hypergraph::cdec_lines(list, id, part, &mut lines))?;
+        Ok(lines)
     }
 
     fn bleu_statistics<'py>(
@@ -114,9 +120,9 @@ impl KBest {
         py: Python<'py>,
         references: Vec<PyBackedStr>,
         count: usize,
-    ) -> Bound<'py, PyArray2<f64>> {
-        let rows = self.compare(py, &references, 0..count, |statistics| statistics.row());
-        Array2::from(rows).into_pyarray(py)
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let rows = self.compare(py, &references, 0..count, |statistics| statistics.row())?;
+        Ok(Array2::from(rows).into_pyarray(py))
     }
 
     fn bleu_plus_one<'py>(
@@ -126,8 +132,9 @@ impl KBest {
         length_fix: bool,
         start: usize,
         end: usize,
-    ) -> Bound<'py, PyArray1<f64>> {
-        self.compare(py, &references, start..end, |s| s.bleu_plus_one(length_fix)).into_pyarray(py)
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let scores = self.compare(py, &references, start..end, |s| s.bleu_plus_one(length_fix))?;
+        Ok(scores.into_pyarray(py))
     }
 }
 
@@ -140,23 +147,35 @@ impl KBest {
         &self,
         py: Python<'_>,
         references: &[PyBackedStr],
-        entries: std::ops::Range<usize>,
+        entries: Range<usize>,
         measure: impl Fn(Statistics) -> T + Sync,
-    ) -> Vec<T> {
+    ) -> PyResult<Vec<T>> {
         let list = &*self.lock(py);
-        py.detach(|| {
-            let vocabulary = list.forest().words();
-            // A word that the forest lacks matches nothing, so all such words can share an id.
-            let id = |word| vocabulary.id(word).unwrap_or(vocabulary.len() as u32);
-            let ids: Vec<Vec<_>> = references.iter().map(|r| tokens(r).map(id).collect()).collect();
-            let references = References::new(&ids.iter().map(Vec::as_slice).collect::<Vec<_>>());
-            let mut words = Vec::new();
-            let measured = entries.map(|entry| {
+        let vocabulary = list.forest().words();
+        // A word that the forest lacks matches nothing, so all such words can share an id.
+        let id = |word| vocabulary.id(word).unwrap_or(vocabulary.len() as u32);
+        let ids: Vec<Vec<_>> = references.iter().map(|r| tokens(r).map(id).collect()).collect();
+        let references = References::new(&ids.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        let (mut words, mut measured) = (Vec::new(), Vec::with_capacity(entries.len()));
+        in_steps(py, entries, |entries| {
+            measured.extend(entries.map(|entry| {
                 words.clear();
                 list.visit_words(entry, &mut |word| words.push(word));
                 measure(references.statistics(&words))
-            });
-            measured.collect()
-        })
+            }));
+        })?;
+        Ok(measured)
     }
+}
+
+/// Visits the entries part by part, without the GIL, and watches for Ctrl-C between the parts.
+fn in_steps(
+    py: Python<'_>,
+    entries: Range<usize>,
+    mut visit: impl FnMut(Range<usize>) + Send,
+) -> PyResult<()> {
+    entries.clone().step_by(ENTRIES_AT_A_TIME).try_for_each(|start| {
+        py.detach(|| visit(start..entries.end.min(start + ENTRIES_AT_A_TIME)));
+        py.check_signals()
+    })
 }

@@ -1,0 +1,56 @@
+"""What holds for every binary file: language models, grammars and rule indexes."""
+
+import pickle
+
+import pytest
+
+import groundmt as gmt
+
+MAKERS = {
+    "lm": lambda: gmt.LanguageModel.train(["the river is long", "the lake is deep"], 3),
+    "grammar": lambda: gmt.Grammar(["[X] ||| a [X,1] b ||| [1] c ||| f=1 g=2 ||| 0-1"]),
+    "index": lambda: gmt.Extractor(["a b"], ["c d"], [[(0, 1), (1, 0)]], features="standard"),
+}
+
+
+@pytest.fixture(params=MAKERS)
+def stored(request, tmp_path):
+    part = MAKERS[request.param]()
+    part.save(tmp_path / "part.bin")
+    return type(part), (tmp_path / "part.bin").read_bytes()
+
+
+def load(kind, content, folder):
+    (folder / "other.bin").unlink(missing_ok=True)
+    (folder / "other.bin").write_bytes(content)
+    return kind.load(folder / "other.bin")
+
+
+def test_a_flipped_bit_or_a_cut_is_refused_wherever_it_is(stored, tmp_path):
+    kind, content = stored
+    for at in [*range(8, len(content), 13), len(content) - 1]:
+        flipped = content[:at] + bytes([content[at] ^ 1 << at % 8]) + content[at + 1 :]
+        for damaged in flipped, content[:at], content + bytes(at):
+            with pytest.raises(gmt.ModelError, match=r"other\.bin: "):
+                load(kind, damaged, tmp_path)
+
+
+def test_damage_far_into_a_file_is_found(tmp_path):
+    gmt.LanguageModel.train(map(str, range(100_000)), 2).save(tmp_path / "lm")
+    content = bytearray((tmp_path / "lm").read_bytes())
+    assert "99999" in load(gmt.LanguageModel, content, tmp_path)
+    content[-100_000] ^= 1
+    with pytest.raises(gmt.ModelError, match="checksum"):
+        load(gmt.LanguageModel, content, tmp_path)
+
+
+def test_a_later_format_is_told_from_damage(stored, tmp_path):
+    kind, content = stored
+    with pytest.raises(gmt.ModelError, match="format version 99"):
+        load(kind, content[:16] + bytes([99]) + content[17:], tmp_path)
+
+
+def test_pickling_keeps_every_byte(stored, tmp_path):
+    kind, content = stored
+    pickle.loads(pickle.dumps(load(kind, content, tmp_path))).save(tmp_path / "again.bin")
+    assert (tmp_path / "again.bin").read_bytes() == content
