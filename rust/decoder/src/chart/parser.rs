@@ -213,6 +213,9 @@ impl Parser<'_, '_, '_> {
         if let Some(word) = self.words[grammar][end] {
             self.walk(grammar, prefix, Symbol::Word(word), end + 1, limit)?;
         }
+        if !self.grammars[grammar].0.can_extend_by_gap(prefix) {
+            return Ok(());
+        }
         for index in 0..self.constituents[end].len() {
             let next = self.constituents[end][index];
             if next.end > limit {
