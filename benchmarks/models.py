@@ -3,7 +3,6 @@
 python -m benchmarks.models --split test
 """
 
-import tempfile
 import time
 from pathlib import Path
 
@@ -46,20 +45,18 @@ def _taus(model: gmt.Model, train: gmt.ParallelText, test: gmt.ParallelText) -> 
 
 
 def _timed(model: gmt.Model, sentences: list[str]) -> tuple[list[str], float, float]:
-    """Freshly loaded, so that no rule is cached. The CPU seconds to prepare, and to decode."""
-    with tempfile.TemporaryDirectory() as folder:
-        model.save(Path(folder, "model"))
-        model = gmt.load(Path(folder, "model"))
-        start = time.process_time()
-        prepared = model.prepare_all(sentences, threads=1)
-        middle = time.process_time()
-        texts = model.decoder.translate(prepared, threads=1)
-        return texts, middle - start, time.process_time() - middle
+    """The translations, and the seconds to prepare and to decode them on one thread."""
+    start = time.perf_counter()
+    prepared = model.prepare_all(sentences, threads=1)
+    middle = time.perf_counter()
+    texts = model.decoder.translate(prepared, threads=1)
+    return texts, middle - start, time.perf_counter() - middle
 
 
 @click.command(context_settings={"show_default": True})
 @click.option("--split", type=click.Choice(["dev", "test"]), default="dev")
-def main(split: str) -> None:
+@click.option("--work", type=Path, default="model-table", help="Keeps the models for a rerun.")
+def main(split: str, work: Path) -> None:
     treebank = gum()
     pcfg = gmt.Pcfg.train(treebank.train + treebank.dev + treebank.test)
     click.echo("| From | Model | Pre-ordering | BLEU | Sentences a second | With parsing | Tau |")
@@ -67,14 +64,15 @@ def main(split: str) -> None:
     for source, kind, preorder in _SYSTEMS:
         train, test = _read("train", source), _read(split, source)
         parses = "tree" in kind or preorder in ("head-final", "learned")
-        model = gmt.train(
-            train,
-            model=kind,
-            preorder=preorder,
-            syntax=pcfg if parses else None,
-            tokenizer="none",
-            tune=_read("dev", source),
-        )
+        if not (folder := work / f"{source}-{kind}-{preorder or 'plain'}").exists():
+            options = {
+                "preorder": preorder,
+                "syntax": pcfg if parses else None,
+                "tokenizer": "none",
+            }
+            gmt.train(train, model=kind, tune=_read("dev", source), **options).save(folder)
+        # Freshly loaded, so that no rule is cached.
+        model = gmt.load(folder)
         texts, preparing, decoding = _timed(model, test.sources)
         cells = (
             {"en": "English", "ja": "Japanese"}[source],

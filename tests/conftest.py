@@ -44,3 +44,8 @@ def cli():
         return result
 
     return run
+
+
+def pytest_make_parametrize_id(val, argname):
+    """xdist's workers must agree on ids, and gzip's bytes hold the time."""
+    return argname if isinstance(val, bytes) else None
