@@ -65,7 +65,7 @@ def align(bitext: str, threads: int) -> list[list[tuple[int, int]]]:
     from groundmt import align, read_bitext
 
     with clock():
-        links = align(*read_bitext(bitext), threads=threads)
+        links = align(*read_bitext(bitext, threads=threads), threads=threads)
     return [links[pair] for pair in range(min(len(links), 1000))]
 
 
@@ -94,7 +94,11 @@ def extract(bitext: str, links: str, sources: str, threads: int) -> int:
     from groundmt import Extractor, read_alignments, read_bitext
 
     with clock():
-        extractor = Extractor(*read_bitext(bitext), read_alignments(links), threads=threads)
+        extractor = Extractor(
+            *read_bitext(bitext, threads=threads),
+            read_alignments(links, threads=threads),
+            threads=threads,
+        )
         return sum(map(len, extractor.stream_rules_for(_lines(sources), threads=threads)))
 
 
