@@ -54,3 +54,10 @@ def test_pickling_keeps_every_byte(stored, tmp_path):
     kind, content = stored
     pickle.loads(pickle.dumps(load(kind, content, tmp_path))).save(tmp_path / "again.bin")
     assert (tmp_path / "again.bin").read_bytes() == content
+
+
+def test_a_file_is_known_by_its_content_whatever_its_name(stored, tmp_path):
+    kind, content = stored
+    (tmp_path / "renamed").write_bytes(content)
+    kind.load(tmp_path / "renamed").save(tmp_path / "AGAIN.BIN")
+    assert (tmp_path / "AGAIN.BIN").read_bytes() == content

@@ -1,4 +1,6 @@
 import gzip
+import os
+import sys
 
 import pytest
 
@@ -69,3 +71,60 @@ def test_native_readers_refuse_other_encodings_by_name(tmp_path, read):
     path.write_bytes("größte ||| largest".encode("latin-1"))
     with pytest.raises(InputError, match=r"latin\.txt: not UTF-8"):
         read(path)
+
+
+@pytest.mark.parametrize("read", [read_lines, gmt.read_bitext, gmt.LanguageModel.load])
+def test_lines_that_end_with_cr_alone_are_refused_by_name(tmp_path, read):
+    (tmp_path / "mac").write_bytes(b"a ||| x\rb ||| y\r")
+    with pytest.raises(InputError, match="mac: its lines end with CR alone"):
+        read(tmp_path / "mac")
+
+
+def test_blank_lines_past_the_end_of_the_other_file_are_no_sentences(tmp_path):
+    def read(sources, targets):
+        (tmp_path / "de").write_text(sources)
+        (tmp_path / "en").write_text(targets)
+        return list(gmt.read_parallel(tmp_path / "de", tmp_path / "en"))
+
+    assert read("a\nb", "x\ny\n\n \n") == read("a\nb\n\n", "x\ny\n") == [("a", "x"), ("b", "y")]
+    assert read("a\nb\n", "x\n\n\n") == [("a", "x"), ("b", "")]
+    with pytest.raises(InputError, match=r"de has 2 lines but .*en has 3"):
+        read("a\nb\n", "x\n\ny\n")
+
+
+def test_the_aligner_and_the_extractor_drop_such_lines_too(cli, tmp_path):
+    files = {"de": "a\nb\n\n", "en": "x\ny\n", "both": "a ||| x\nb ||| y\n\n", "links": "0-0\n0-0"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert cli("align", tmp_path / "de", tmp_path / "en").stdout.count("\n") == 2
+    corpus = *gmt.read_bitext(tmp_path / "both"), gmt.read_alignments(tmp_path / "links")
+    assert [rule.target for rule in gmt.Extractor(*corpus).rules_for("b")] == [("y",)]
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_links_keep_their_order_and_line_numbers_on_any_threads(tmp_path, threads):
+    lines = [f"{number % 999}-{number % 7}" for number in range(100_000)]
+    write_lines(tmp_path / "links", lines)
+    links = gmt.read_alignments(tmp_path / "links", threads=threads)
+    assert [f"{source}-{target}" for ((source, target),) in links] == lines
+    lines[70_000] = lines[80_000] = "0:1"
+    write_lines(tmp_path / "links", lines)
+    with pytest.raises(InputError, match="line 70001"):
+        gmt.read_alignments(tmp_path / "links", threads=threads)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links, modes and named pipes")
+def test_writing_keeps_a_link_a_mode_and_a_pipe(tmp_path):
+    real, link, pipe = tmp_path / "real", tmp_path / "link", tmp_path / "pipe"
+    real.touch(0o600)
+    link.symlink_to(real)
+    write_lines(link, ["new"])
+    assert (link.is_symlink(), real.read_text(), real.stat().st_mode & 0o777) == (
+        True,
+        "new\n",
+        0o600,
+    )
+    os.mkfifo(pipe)
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        write_lines(pipe, ["new"])
+        assert (pipe.is_fifo(), reader.read()) == (True, "new\n")

@@ -91,7 +91,7 @@ def command(
         logger.warning("%s holds no weights, so every translation scores 0", weights)
     language_models = [LanguageModel.load(path, threads=threads) for path in lm]
     decoder = Decoder(
-        map(Grammar.load, grammar),
+        map(_load_grammar, grammar),
         language_models,
         feature_weights,
         settings,
@@ -109,6 +109,12 @@ def command(
         else:
             ids = (segment.id or "" for segment in segments)
             print_lists(lists, ids, list_format, feature_weights, threads)
+
+
+def _load_grammar(path: Path) -> Grammar:
+    if not (grammar := Grammar.load(path)):
+        logger.warning("%s holds no rules", path)
+    return grammar
 
 
 def _segment_batches(seg: bool, k: int, threads: int | None) -> Iterator[list[Segment]]:

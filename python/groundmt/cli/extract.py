@@ -100,4 +100,5 @@ def command(
             sys.stdout.buffer.writelines(map(str.encode, lines))
         else:
             sys.stdout.buffer.writelines(rules.encoded(threads=threads))
+        sys.stdout.buffer.flush()
         del rules  # Or it would stay in memory beside the next part.

@@ -7,7 +7,7 @@ from groundmt.data.files import write_text
 from groundmt.errors import InputError
 from groundmt.translation import moses
 from groundmt.translation.extraction import Extractor
-from groundmt.translation.grammar import BINARY_SUFFIX, Grammar, is_phrase_table
+from groundmt.translation.grammar import Grammar, has_binary_name, is_phrase_table
 
 _output_file = click.Path(dir_okay=False, path_type=Path)
 _destination = click.argument("destination", metavar="OUT", type=_output_file)
@@ -107,7 +107,7 @@ def export(
         _write_table(rules, destination, write_reordering, escapes, threads)
     elif isinstance(rules, Grammar):
         rules.save(destination)
-    elif destination.suffix == BINARY_SUFFIX:
+    elif has_binary_name(destination):
         raise InputError("a corpus's rules are exported as text, which `grammar convert` takes")
     else:
         grammars = rules.stream_all_rules(threads=threads)
@@ -118,8 +118,8 @@ def export(
 def _check_output(destination: Path, as_table: bool, reordering: Path | None) -> None:
     if reordering and not as_table:
         raise click.UsageError("--write-reordering needs --moses")
-    if as_table and destination.suffix == BINARY_SUFFIX:
-        raise click.UsageError(f"a phrase table is text, so its name cannot end in {BINARY_SUFFIX}")
+    if as_table and has_binary_name(destination):
+        raise click.UsageError("a phrase table is text, so its name cannot end in .bin")
 
 
 def _write_table(

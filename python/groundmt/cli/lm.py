@@ -1,12 +1,12 @@
 """`groundmt lm`"""
 
-import sys
 from pathlib import Path
 
 import click
 
 from groundmt import progress
 from groundmt.cli import options
+from groundmt.cli.streams import print_text
 from groundmt.data.files import STANDARD_INPUT
 from groundmt.translation.language_model import MAX_ORDER, LanguageModel
 
@@ -53,7 +53,7 @@ def score(model: Path, perplexity: bool, threads: int | None) -> None:
         click.echo(f"{text.perplexity:.4f}")
         click.echo(f"{text.unknown_words} of {text.words} words are unknown", err=True)
     else:
-        sys.stdout.write("%.6f\n" * len(text.scores) % tuple(text.scores))
+        print_text(["%.6f\n" * len(text.scores) % tuple(text.scores)])
 
 
 @command.command()

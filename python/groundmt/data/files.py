@@ -20,6 +20,7 @@ from groundmt.errors import InputError
 PathLike = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
+BINARY_MAGIC = b"GROUNDMT"
 MAX_LINE_LENGTH = 1 << 26
 
 _BUFFER_BYTES = 1 << 16
@@ -51,6 +52,14 @@ class _Bytes(io.RawIOBase):
 def name_of(path: PathLike) -> PathLike:
     """What messages call the file."""
     return "standard input" if path == STANDARD_INPUT else path
+
+
+def starts_with(path: PathLike, magic: bytes) -> bool:
+    """False for a pipe, which cannot be mapped, and would lose the bytes that were looked at."""
+    if not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(len(magic)) == magic
 
 
 @contextmanager

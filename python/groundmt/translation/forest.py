@@ -14,6 +14,9 @@ from groundmt.translation.kbest import MAX_K, KBest, Translation
 from groundmt.translation.weights import Weights, checked_value
 
 Semiring = Literal["viterbi", "log", "count"]
+_PlainEdge = tuple[list[int], list[str | int], list[tuple[str, float]]]
+
+MAX_DERIVATION_SIZE = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Forest:
         incoming = _useful_edges(edges, goal)
         numbers = {node: number for number, node in enumerate(incoming)}
         nodes = [[_plain(edge, numbers) for edge in edges] for edges in incoming.values()]
+        _check_sizes(nodes)
         self.nodes: Sequence[Hashable] = list(incoming)
         """In topological order, so the goal is last. Empty if the goal has no derivation."""
         self.native = _native.hypergraph.Forest(nodes).reweighted(Weights(weights).native)
@@ -139,9 +143,16 @@ def _useful_edges(edges: Iterable[Edge], goal: Hashable) -> dict[Hashable, list[
     return {node: edges for node, edges in derivable.items() if node in needed}
 
 
-def _plain(
-    edge: Edge, numbers: Mapping[Hashable, int]
-) -> tuple[list[int], list[str | int], list[tuple[str, float]]]:
+def _check_sizes(nodes: Iterable[Iterable[_PlainEdge]]) -> None:
+    """Where edges share a tail, a derivation can be exponentially larger than its forest."""
+    sizes: list[int] = []
+    for edges in nodes:
+        sizes.append(max(1 + len(side) + sum(sizes[t] for t in tails) for tails, side, _ in edges))
+        if sizes[-1] > MAX_DERIVATION_SIZE:
+            raise InputError(f"a derivation may have {MAX_DERIVATION_SIZE:,} symbols at most")
+
+
+def _plain(edge: Edge, numbers: Mapping[Hashable, int]) -> _PlainEdge:
     target: list[str | int] = []
     for symbol in [edge.target] if isinstance(edge.target, str) else edge.target:
         target += [symbol.index - 1] if isinstance(symbol, Gap) else symbol.split()

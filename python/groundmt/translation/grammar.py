@@ -9,11 +9,17 @@ from pathlib import Path
 from typing import Self
 
 from groundmt._native import grammar as _native
-from groundmt.data.files import PathLike, open_blocks, replacing, write_text
+from groundmt.data.files import (
+    BINARY_MAGIC,
+    PathLike,
+    open_blocks,
+    replacing,
+    starts_with,
+    write_text,
+)
 from groundmt.data.pickling import reduced_through_file
 from groundmt.errors import InputError, naming
 
-BINARY_SUFFIX = ".bin"
 # Small enough that a block and its copies stay in the processor's cache.
 GROUPS_PER_WRITE = 256
 
@@ -90,7 +96,7 @@ class Grammar:
         if isinstance(rules, str):
             raise InputError("Grammar takes a list of rules; for text or a file, use parse or load")
         self.native = _native.Grammar(
-            (Rule.parse(rule) if isinstance(rule, str) else rule)._plain() for rule in rules
+            rule if isinstance(rule, str) else rule._plain() for rule in rules
         )
 
     @classmethod
@@ -106,11 +112,11 @@ class Grammar:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Read a binary file if it is named `*.bin`, and else text, compressed or not.
+        """Read a binary file, or text, compressed or not.
 
         The first line tells cdec's format from a Moses phrase table.
         """
-        if Path(path).suffix == BINARY_SUFFIX:
+        if _is_binary(path):
             return cls.from_native(_native.Grammar.open(path))
         with open_blocks(path) as blocks, naming(path):
             start = next(blocks)
@@ -121,7 +127,7 @@ class Grammar:
 
     def save(self, path: PathLike) -> None:
         """Write a binary file or cdec's format, compressed or not, as the name says."""
-        if Path(path).suffix == BINARY_SUFFIX:
+        if has_binary_name(path):
             with replacing(path) as scratch:
                 self.native.save(scratch)
         else:
@@ -155,10 +161,19 @@ class Grammar:
 
 def is_phrase_table(path: PathLike) -> bool:
     """Whether `Grammar.load` would read the file as Moses's."""
-    if Path(path).suffix == BINARY_SUFFIX:
+    if _is_binary(path):
         return False
     with open_blocks(path) as blocks:
         return _starts_phrase_table(next(blocks))
+
+
+def has_binary_name(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == ".bin"
+
+
+def _is_binary(path: PathLike) -> bool:
+    # By its name too, so that a file that is cut to nothing is no empty grammar.
+    return has_binary_name(path) or starts_with(path, BINARY_MAGIC)
 
 
 def _starts_phrase_table(block: bytes) -> bool:

@@ -8,13 +8,19 @@ from pathlib import Path
 from typing import NamedTuple, Self, overload
 
 from groundmt import _native
-from groundmt.data.files import PathLike, open_blocks, replacing, write_text
+from groundmt.data.files import (
+    BINARY_MAGIC,
+    PathLike,
+    open_blocks,
+    replacing,
+    starts_with,
+    write_text,
+)
 from groundmt.data.pickling import reduced_through_file
 from groundmt.errors import InputError, naming
 
 MAX_ORDER = _native.lm.MAX_ORDER
 
-_BINARY_MAGIC = b"GROUNDMT"
 _KENLM_MAGIC = b"mmap lm "
 _ARPA_ENDINGS = (".arpa", ".arpa.gz", ".arpa.bz2", ".arpa.xz")
 _SENTENCES_PER_BLOCK = 1 << 14
@@ -98,10 +104,9 @@ class LanguageModel:
     @classmethod
     def load(cls, path: PathLike, *, threads: int | None = None) -> Self:
         """Map a binary model, or read an ARPA file, which may be compressed."""
-        head = _first_bytes(Path(path))
-        if head == _BINARY_MAGIC:
+        if starts_with(path, BINARY_MAGIC):
             return cls(_native.lm.LanguageModel.open(path))
-        if head == _KENLM_MAGIC:
+        if starts_with(path, _KENLM_MAGIC):
             raise InputError(f"{path}: a KenLM binary file; use the ARPA file it was built from")
         with open_blocks(path) as blocks, naming(path):
             return cls._from_arpa(blocks, threads)
@@ -183,14 +188,6 @@ class LanguageModel:
 def _check_order(order: int) -> None:
     if not 1 <= order <= MAX_ORDER:
         raise InputError(f"the order must be from 1 to {MAX_ORDER}, not {order}")
-
-
-def _first_bytes(path: Path) -> bytes:
-    # A pipe cannot be mapped, and peeking would take its first bytes.
-    if not path.is_file():
-        return b""
-    with path.open("rb") as file:
-        return file.read(len(_BINARY_MAGIC))
 
 
 def _sentence_blocks(sentences: Iterable[str]) -> Iterator[bytes]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from groundmt._native import grammar as _native
-from groundmt.data.files import PathLike, open_blocks, write_text
+from groundmt.data.files import PathLike, open_blocks, replacing, write_text
 from groundmt.errors import InputError, naming
 from groundmt.translation.extraction import Extractor
 from groundmt.translation.grammar import GROUPS_PER_WRITE, Grammar
@@ -60,9 +60,11 @@ def write_phrase_table(
         raise InputError("the rules have no reordering features to write a table of")
     if reordering is not None and Path(reordering).resolve() == Path(path).resolve():
         raise InputError(f"{path}: the two tables need different files")
-    write_text(path, lines("both" if reordering is None else "phrases"))
-    if reordering is not None:
-        write_text(reordering, lines("reordering"))
+    # The old phrase table stays until the reordering table that goes with the new one is written.
+    with replacing(path) as scratch:
+        write_text(scratch, lines("both" if reordering is None else "phrases"))
+        if reordering is not None:
+            write_text(reordering, lines("reordering"))
     return columns
 
 

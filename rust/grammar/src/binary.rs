@@ -99,11 +99,9 @@ impl Tables {
                 let known = |&(id, value): &(u32, f32)| {
                     (id as usize) < names.features.len() && value.is_finite()
                 };
-                let uses =
-                    |gap| target.iter().filter(|&&symbol| symbol == Symbol::Gap(gap)).count();
                 if !fits(&target, &names.target_words, gaps)
                     || !features.iter().all(known)
-                    || (0..gaps as u32).any(|gap| uses(gap) != 1)
+                    || target.iter().filter(|symbol| symbol.word().is_none()).count() != gaps
                 {
                     return None;
                 }

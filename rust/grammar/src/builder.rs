@@ -10,6 +10,9 @@ use crate::{Grammar, Label, Names, Rule, RuleGroup, Symbol};
 /// What is wrong with a rule. The caller knows where the rule came from.
 pub type Mistake = String;
 
+/// As for weights: scores are sums of 32-bit products of the two, which must stay finite.
+const LARGEST_VALUE: f32 = 1e15;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NamedSymbol<'a> {
     Word(&'a str),
@@ -163,8 +166,11 @@ impl GrammarBuilder {
     }
 
     fn number_features(&mut self, features: &[(&str, f32)]) -> Result<(), Mistake> {
-        if let Some((name, value)) = features.iter().find(|(_, value)| !value.is_finite()) {
-            return Err(format!("the feature {name} must be a finite number, not {value}"));
+        let allowed = -LARGEST_VALUE..=LARGEST_VALUE;
+        if let Some((name, value)) = features.iter().find(|(_, value)| !allowed.contains(value)) {
+            return Err(format!(
+                "the feature {name} must be a finite number within ±{LARGEST_VALUE:e}, not {value:e}"
+            ));
         }
         // Most rules have the same names as the rule before.
         let names = self.features.iter().map(|&(id, _)| self.names.features.bytes(id));

@@ -35,6 +35,15 @@ impl GrammarReader {
     }
 }
 
+impl GrammarBuilder {
+    /// Adds the rule on one line in cdec's format.
+    pub fn add_line(&mut self, line: &str) -> std::result::Result<(), Mistake> {
+        let mut rule = NamedRule::default();
+        parse_rule(line, &mut rule, &mut Vec::new())?;
+        self.add(&rule)
+    }
+}
+
 /// Skips blank lines, and gives a mistake its line number.
 #[inline]
 pub(crate) fn read_lines<'a>(

@@ -8,6 +8,7 @@ use crate::ngram::{END, IMPOSSIBLE, RESERVED, START, UNKNOWN, WEIGHT_SCALE, Weig
 use crate::{LanguageModel, MAX_ORDER};
 
 const LINES_PER_TASK: usize = 256;
+const MOST_LETTERS_SHOWN: usize = 100;
 
 /// A line that is not blank, with its number.
 type Line<'a> = (usize, &'a str);
@@ -206,7 +207,9 @@ fn parse((number, line): Line<'_>, length: usize) -> Result<(SmallVec<[&str; 8]>
     let backoff = fields.next();
     if words.len() < length || fields.next().is_some() {
         let expected = format!("a log probability, a {length}-gram and perhaps a backoff weight");
-        return Err(Error::at_line(number, format!("expected {expected}")));
+        // Escaped, so that a no-break space between the words shows.
+        let found: String = line.chars().take(MOST_LETTERS_SHOWN).collect();
+        return Err(Error::at_line(number, format!("expected {expected}, not {found:?}")));
     }
     Ok((words, Weights { probability, backoff: backoff.map_or(Ok(0), weight)? }))
 }
