@@ -135,7 +135,7 @@ impl Decoder {
         request: Request,
         interrupt: &Interrupt,
     ) -> Result<Forest> {
-        let (groups, rankings) = self.rank(chart.groups.iter().copied(), request)?;
+        let (groups, rankings) = self.rank(chart.groups.iter().copied(), request, interrupt)?;
         let stateless = self.features.language_models.is_empty() && request.keep == Keep::Best;
         let problem = cube::Problem {
             chart,
@@ -150,7 +150,7 @@ impl Decoder {
             Some(_) => forcing::all_derivations(chart, &rankings, interrupt),
             None => self.with_seams(|seams| cube::search(&problem, seams, interrupt)),
         };
-        trace?.into_forest(groups, &self.features, request.sparse, request.forced)
+        trace?.into_forest(groups, &self.features, request.sparse, request.forced, interrupt)
     }
 
     fn search_stacks(
@@ -161,7 +161,8 @@ impl Decoder {
         interrupt: &Interrupt,
     ) -> Result<Forest> {
         let phrases = stacks::match_phrases(sentence, grammars);
-        let (groups, rankings) = self.rank(phrases.iter().map(|phrase| phrase.group), request)?;
+        let (groups, rankings) =
+            self.rank(phrases.iter().map(|phrase| phrase.group), request, interrupt)?;
         let (table_limit, pop_limit) = match request.forced {
             Some(_) => (usize::MAX, FORCED_STACK),
             None => (self.settings.table_limit, self.settings.pop_limit),
@@ -189,7 +190,7 @@ impl Decoder {
         };
         let mut trace = self.with_seams(|seams| stacks::search(&problem, seams, interrupt))?;
         trace.phrase_starts = phrases.iter().map(|phrase| phrase.span.start).collect();
-        trace.into_forest(groups, &self.features, request.sparse, None)
+        trace.into_forest(groups, &self.features, request.sparse, None, interrupt)
     }
 
     fn scorer<'a>(&self, request: Request<'a>) -> RuleScorer<'a> {
@@ -201,9 +202,12 @@ impl Decoder {
         &self,
         groups: impl Iterator<Item = &'a Arc<RuleGroup>>,
         request: Request,
+        interrupt: &Interrupt,
     ) -> Result<Ranked> {
         let mut scorer = self.scorer(request);
         let ranked = groups.map(|group| {
+            // A user's rule feature may be slow.
+            interrupt.check()?;
             let prepared = self.prepare(group)?;
             let ranking = prepared.ranking(&mut scorer);
             let fitting = request.forced.map(|target| forcing::fitting(&ranking, group, target));

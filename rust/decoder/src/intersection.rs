@@ -1,5 +1,7 @@
 //! The intersection of a forest with one target string.
 
+use std::convert::Infallible;
+
 use groundmt_hypergraph::{EdgeId, Forest, ForestBuilder, NodeId, Target};
 use groundmt_text::WordId;
 
@@ -13,7 +15,7 @@ struct Part {
 struct Matcher<'a> {
     forest: &'a Forest,
     target: Vec<WordId>,
-    /// For each old node, its parts.
+    /// For each old node, its parts, ordered by their start.
     parts: Vec<Vec<Part>>,
     /// The start, end, old edge and new tails of each way to derive the node in hand.
     found: Vec<(usize, usize, EdgeId, Vec<NodeId>)>,
@@ -25,11 +27,28 @@ pub fn intersect<'a>(
     forest: &Forest,
     target: impl Iterator<Item = &'a str>,
 ) -> Option<ForestBuilder> {
-    let target = target.map(|word| forest.words().id(word)).collect::<Option<_>>()?;
+    let Ok(builder) = try_intersect(forest, target, |_| Ok::<_, Infallible>(()));
+    builder
+}
+
+/// `check` is told the number of edges so far, and may stop the work.
+pub fn try_intersect<'a, E>(
+    forest: &Forest,
+    target: impl Iterator<Item = &'a str>,
+    check: impl Fn(usize) -> Result<(), E>,
+) -> Result<Option<ForestBuilder>, E> {
+    let Some(target) = target.map(|word| forest.words().id(word)).collect() else {
+        return Ok(None);
+    };
     let mut matcher = Matcher { forest, target, parts: vec![], found: vec![], tails: vec![] };
     let mut builder = ForestBuilder::default();
+    let mut edges = 0;
     for node in forest.nodes() {
-        forest.incoming(node).for_each(|edge| matcher.match_edge(edge));
+        for edge in forest.incoming(node) {
+            matcher.match_edge(edge);
+            check(edges + matcher.found.len())?;
+        }
+        edges += matcher.found.len();
         if Some(node) == forest.goal() {
             matcher.found.retain(|way| (way.0, way.1) == (0, matcher.target.len()));
         }
@@ -48,7 +67,7 @@ pub fn intersect<'a>(
         matcher.parts.push(parts.collect());
         matcher.found.clear();
     }
-    matcher.parts.last().is_some_and(|goal| !goal.is_empty()).then_some(builder)
+    Ok(matcher.parts.last().is_some_and(|goal| !goal.is_empty()).then_some(builder))
 }
 
 impl Matcher<'_> {
@@ -73,12 +92,12 @@ impl Matcher<'_> {
             }
             Some((&Target::Tail(position), rest)) => {
                 let tail = self.forest.tails(edge)[position as usize] as usize;
-                for index in 0..self.parts[tail].len() {
-                    let part = &self.parts[tail][index];
-                    if part.start == end {
-                        self.tails[position as usize] = part.node;
-                        self.extend(edge, rest, start, part.end);
-                    }
+                let mut index = self.parts[tail].partition_point(|part| part.start < end);
+                while let Some(part) = self.parts[tail].get(index).filter(|part| part.start == end)
+                {
+                    self.tails[position as usize] = part.node;
+                    self.extend(edge, rest, start, part.end);
+                    index += 1;
                 }
             }
         }

@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use groundmt_grammar::{REORDERING_FEATURES, RuleGroup, Symbol};
 use groundmt_hypergraph::{EdgeId, Forest, ForestBuilder, RuleFeatures, Target};
-use groundmt_text::{Ragged, Result};
+use groundmt_text::{Error, Interrupt, Ragged, Result};
 use rustc_hash::FxHashMap;
 
 use crate::features::FeatureSet;
-use crate::intersection::intersect;
+use crate::intersection::try_intersect;
 use crate::prepared::PreparedGroup;
 use crate::sparse::SparseFeatures;
+
+/// A long text that repeats itself can be matched in so many ways that memory would run out.
+const MOST_FORCED_EDGES: usize = 10_000_000;
 
 #[derive(Clone, Copy)]
 pub struct Hypothesis {
@@ -51,6 +54,7 @@ impl Trace {
         features: &FeatureSet,
         sparse: bool,
         forced: Option<&[&str]>,
+        interrupt: &Interrupt,
     ) -> Result<Forest> {
         let width = features.edge_feature_names.len();
         let mut builder = ForestBuilder::default();
@@ -58,6 +62,7 @@ impl Trace {
         let mut nodes = vec![0; self.hypotheses.len()];
         let mut steps = Vec::new();
         for hypothesis in self.used_hypotheses() {
+            interrupt.check()?;
             steps.extend(self.steps_to(hypothesis));
             while let Some(index) = steps.pop() {
                 let Step { group, rule, score, .. } = self.steps[index];
@@ -80,7 +85,13 @@ impl Trace {
         if let Some(target) = forced {
             let (targets, words) = (builder.targets.clone(), builder.words.clone());
             let all = builder.finish(Arc::new([]), rules.clone())?;
-            builder = intersect(&all, target.iter().copied()).unwrap_or_default();
+            let check = |edges| match edges {
+                ..MOST_FORCED_EDGES => interrupt.check(),
+                _ => Err(Error::Input(
+                    "the rules match this translation in too many ways; force it in parts".into(),
+                )),
+            };
+            builder = try_intersect(&all, target.iter().copied(), check)?.unwrap_or_default();
             (builder.targets, builder.words) = (targets, words);
         }
         builder.finish(features.edge_feature_names.clone(), rules)
