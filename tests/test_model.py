@@ -5,6 +5,7 @@ import shutil
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -65,6 +66,21 @@ def test_a_string_is_not_read_as_a_list_of_letters(model):
         model.kbest_all(QUESTION)
     with pytest.raises(InputError, match="read_parallel"):
         gmt.train("train.de")
+
+
+@pytest.mark.parametrize("sentence", [None, float("nan"), b"See", ["See"], "See\udcff"])
+def test_what_is_no_text_is_refused(model, sentence):
+    for call in model.explain, lambda text: model.translate([text]), partial(model.force, "See"):
+        with pytest.raises(InputError, match=r"as a string|surrogate"):
+            call(sentence)
+    with pytest.raises(InputError, match="pair 2: "):
+        gmt.train([("ja", "yes"), ("nein", sentence)])
+
+
+@pytest.mark.parametrize("pairs", [{"ja": "no"}, [("a", "b", "c")], [{"de": "ja", "en": "yes"}]])
+def test_what_is_no_pair_is_refused(pairs):
+    with pytest.raises(InputError, match="pair 1: expected a source and a target"):
+        gmt.train(pairs)
 
 
 def test_other_weights_make_another_model(model):
@@ -218,7 +234,7 @@ def test_any_damage_to_any_file_is_a_model_error(tmp_path):
     for name, content in contents(tmp_path / "model").items():
         places = [0, 1, len(content) - 2, *choose.choices(range(len(content) - 1), k=12)]
         damaged = [content[:place] for place in places]
-        if name not in ("groundmt.json", "weights.txt", "lm-1.bin", "rules-1.index"):
+        if name not in ("groundmt.json", "weights.txt"):
             damaged += [content[:n] + bytes([content[n] ^ 1]) + content[n + 1 :] for n in places]
         for wrong in damaged:
             (tmp_path / "model" / name).write_bytes(wrong)

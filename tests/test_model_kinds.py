@@ -239,3 +239,10 @@ def test_the_part_of_speech_example_is_tuned_saved_and_needs_its_function(
     assert "--rule-feature TagMismatch=" in cli("translate", model, status=2).stderr
     feature = "--rule-feature", "TagMismatch=part_of_speech:tag_mismatches"
     assert cli("translate", model, *feature, input="Das Essen\n").stdout == "the food\n"
+
+
+def test_a_term_that_ends_with_a_dot_can_be_forced_anywhere():
+    model = trained("hiero").with_glossary({"wolf": "Wolf Ltd."})
+    for source in "The wolf has heard a fox.", "A wolf.":
+        assert "Wolf Ltd." in (translation := model.translate(source)) and ".." not in translation
+        assert model.force(source, translation).score is not None

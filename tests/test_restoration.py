@@ -90,6 +90,19 @@ def test_a_copied_name_of_known_words_keeps_its_spelling(source, target):
     assert model.readable(source, model.tokenizer(target)) == target
 
 
+@pytest.mark.parametrize(
+    ("term", "source", "target"),
+    [
+        (".NET", "Ich mag X.", "I like .NET."),
+        ("Yahoo!", "Ich mag X.", "I like Yahoo!"),
+        ("Acme Inc.", "Wo ist X?", "Where is Acme Inc.?"),
+        ("Go! Go!", "X ist neu.", "Go! Go! is new."),
+    ],
+)
+def test_the_punctuation_of_a_term_does_not_touch_its_neighbours(model, term, source, target):
+    assert model.with_glossary({"X": term}).readable(source, model.tokenizer(target)) == target
+
+
 def test_a_question_comes_out_the_same_however_it_is_typed(model):
     question = "Wo ist Zoë?"
     forms = [question, question[:-1], unicodedata.normalize("NFD", question), "Wo  ist Zoë ?"]

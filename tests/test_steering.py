@@ -127,3 +127,10 @@ def test_a_glossary_that_could_be_misread_needs_a_header(tmp_path, text):
     (tmp_path / "terms.csv").write_text(text)
     with pytest.raises(gmt.InputError, match="header row"):
         gmt.read_glossary(tmp_path / "terms.csv")
+
+
+@pytest.mark.parametrize("name", ["Glue", "LanguageModel_OOV", "f"])
+def test_a_rule_feature_cannot_take_the_name_of_another(name):
+    rules, lm = gmt.Grammar(["[X] ||| a ||| b ||| f=1"]), gmt.LanguageModel.train(["b"])
+    with pytest.raises(gmt.InputError, match=f"has a feature {name};"):
+        gmt.Decoder(rules, lm, rule_features={name: lambda _: 1})

@@ -126,7 +126,8 @@ def test_the_command_tunes_as_python_does(cli, tmp_path):
         ({"monolingual": [["", "?"]]}, "monolingual text 1 has no words"),
         ({"tune": []}, "no sentences"),
         ({"tune": [gmt.Example("Ja", reference=" ")]}, "sentence 1 of the tuning set"),
-        ({"tune": [("Ja", "Yes")]}, "expected an Example"),
+        ({"tune": ["Ja"]}, "expected an Example"),
+        ({"tune": None}, "True, False or a tuning set"),
         ({"tune": gmt.ParallelText.from_pairs(PAIRS)}, "every training sentence"),
     ],
 )

@@ -11,9 +11,7 @@ from groundmt.data.files import PathLike, read_lines
 from groundmt.data.functions import load_function
 from groundmt.data.parallel import read_in_step
 from groundmt.errors import InputError
-from groundmt.syntax.treebanks import read_trees
 from groundmt.translation.rule_features import RuleFunction
-from groundmt.translation.storage import MODEL_FOLDER
 
 if TYPE_CHECKING:
     from groundmt.learning.feedback import Example
@@ -47,6 +45,7 @@ rule_features = click.option(
 def making(out: Path) -> Iterator[None]:
     """Around a command's work on a model: check `out` first, and go on where a killed run was."""
     from groundmt.data.checkpoints import resuming
+    from groundmt.translation.storage import MODEL_FOLDER
 
     MODEL_FOLDER.check_free(out)
     context = click.get_current_context()
@@ -70,6 +69,8 @@ def read_examples(source: Path, references: Sequence[Path], *, trees: bool) -> l
 
 
 def tree_lines(path: PathLike) -> list[str]:
+    from groundmt.syntax.treebanks import read_trees
+
     try:
         return list(map(str, read_trees(path)))
     except InputError as error:

@@ -9,9 +9,7 @@ import click
 from groundmt.cli import models, options
 from groundmt.cli.streams import in_batches, input_batches, print_lines, print_lists, print_text
 from groundmt.data.files import STANDARD_INPUT, read_lines
-from groundmt.data.glossaries import read_glossary
 from groundmt.errors import InputError, naming
-from groundmt.syntax.treebanks import read_trees
 from groundmt.translation.decoder import is_sparse_feature
 from groundmt.translation.explanation import Explanation
 from groundmt.translation.kbest import KBest
@@ -71,9 +69,13 @@ def command(
     if changes := {name: value for name, value in search.items() if value is not None}:
         model = model.with_settings(**changes)
     if glossary:
+        from groundmt.data.glossaries import read_glossary
+
         model = model.with_glossary(read_glossary(glossary))
     batches: Iterable[Sequence[Source]] = input_batches(kbest or 1)
     if trees or model.takes_trees:
+        from groundmt.syntax.treebanks import read_trees
+
         given = (
             models.tree_lines(STANDARD_INPUT) if model.takes_trees else read_trees(STANDARD_INPUT)
         )

@@ -83,6 +83,17 @@ class Tokenizer:
         return spellings
 
 
+def checked_sentence(sentence: object) -> str:
+    """Tables give None or NaN for an empty cell, and lenient decoders give lone surrogates."""
+    if not isinstance(sentence, str):
+        raise InputError(f"expected a sentence as a string, not {sentence!r:.40}")
+    try:
+        sentence.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{sentence!a:.40} has a lone surrogate, which is no text") from None
+    return sentence
+
+
 def join_characters(tokens: str) -> str:
     """The line that `characters` made these tokens of, in NFC and without spaces at its ends."""
     return "".join(map(_character, tokens.split())).strip()

@@ -46,7 +46,7 @@ def train(
     rule_features: Mapping[str, RuleFunction] | None = None,
     monolingual: Sequence[PathLike | Iterable[str]] = (),
     lm_order: int | None = None,
-    tune: bool | ParallelText | Iterable[Example] = True,
+    tune: bool | Iterable[Example | tuple[str, str]] = True,
     optimizer: str = OPTIMIZER,
     seed: int = 0,
     threads: int | None = None,
@@ -155,15 +155,17 @@ def _tokenizer_for(text: ParallelText, kind: str) -> Tokenizer:
     return Tokenizer(kind, unspaced=kind == "words" and any(map(lacks_spaces, samples)))
 
 
-def _given_examples(given: ParallelText | Iterable[Example], blank: Model) -> list[Example]:
+def _given_examples(given: Iterable[Example | tuple[str, str]], blank: Model) -> list[Example]:
     """Checked now, and not after the long work that comes before tuning."""
-    if isinstance(given, ParallelText):
-        given = [Example(source, reference=target) for source, target in given]
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"tune must be True, False or a tuning set, not {given!r:.40}")
     examples = []
     for number, example in enumerate(given, start=1):
         with naming(f"sentence {number} of the tuning set"):
+            if isinstance(example, tuple) and len(example) == 2:
+                example = Example(example[0], reference=example[1])
             if not isinstance(example, Example):
-                raise InputError(f"expected an Example, not a {type(example).__name__}")
+                raise InputError(f"expected an Example or a pair, not a {type(example).__name__}")
             if blank.tokenise(example.source_text()):
                 if not example.tokenised_references(blank):
                     raise InputError("it has no reference")

@@ -17,7 +17,7 @@ def links(
         "links",
         lambda: align(sources, targets, threads=threads),
         lambda alignments: "".join(format_alignments(alignments)).encode(),
-        lambda stored: _native.align.parse_alignments([stored]),
+        lambda stored: _native.align.parse_alignments([stored], threads),
     )
 
 

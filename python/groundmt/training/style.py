@@ -1,9 +1,11 @@
 """Learns from raw parallel text how its target side is written."""
 
+import gc
 import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
 
@@ -35,7 +37,7 @@ class _Pair(NamedTuple):
 
 
 def learn_restorer(text: ParallelText, tokenizer: Tokenizer) -> Restorer:
-    with progress.step("Learning case and punctuation"):
+    with progress.step("Learning case and punctuation"), _without_garbage_collection():
         step = math.ceil(len(text) / _LINES_FOR_CONTEXT)
         pairs = [
             _Pair(take_apart(source, tokenizer), written, Line(written.tokens))
@@ -65,6 +67,18 @@ def learn_restorer(text: ParallelText, tokenizer: Tokenizer) -> Restorer:
             capital_names=_has_capital_names(pairs),
         )
         return Restorer(style.to_json())
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """The collector would spend nearly half of the time on millions of tuples without cycles."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _inner_forms(lines: Iterable[str], tokenizer: Tokenizer) -> Counter[tuple[str, str]]:

@@ -1,6 +1,5 @@
 """The decoder, for tokenised text."""
 
-import copyreg
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +7,6 @@ from functools import cached_property, partial
 from typing import Any, Self, overload
 
 from groundmt import _native
-from groundmt.data.pickling import reduced_through_file
 from groundmt.errors import InputError
 from groundmt.translation.extraction import Extractor
 from groundmt.translation.fallbacks import Fallbacks
@@ -24,10 +22,9 @@ from groundmt.translation.weights import Weights
 MAX_WORDS = _native.decoder.MAX_WORDS
 is_sparse_feature = _native.decoder.is_sparse_feature
 
-logger = logging.getLogger(__name__)
+_OWN_FEATURES = ("Glue", "PassThrough", "Drop", "WordPenalty", "PhrasePenalty", "Distortion")
 
-for _kind in Extractor, Grammar, LanguageModel:
-    copyreg.pickle(_kind, reduced_through_file)  # type: ignore[arg-type]
+logger = logging.getLogger(__name__)
 
 
 class Decoder:
@@ -56,6 +53,7 @@ class Decoder:
             name: function if isinstance(function, RuleFeature) else RuleFeature(name, function)
             for name, function in (rule_features or {}).items()
         }
+        self._check_feature_names()
         self.glossary = glossary or Glossary()
         self._fallbacks = Fallbacks(self.corpora) if self.settings.fallbacks else None
         self._native = _native.decoder.Decoder(
@@ -64,6 +62,14 @@ class Decoder:
             list(self.rule_features.items()),
             self.settings,
         )
+
+    def _check_feature_names(self) -> None:
+        """Two features of one name would be added up, and share a weight."""
+        if self.rule_features:
+            taken = {*_OWN_FEATURES, *(name for part in self.rules for name in part.feature_names)}
+            taken.update(lm + ending for lm in self.language_models for ending in ("", "_OOV"))
+            if names := sorted(taken.intersection(self.rule_features)):
+                raise InputError(f"the model has a feature {names[0]}; give yours another name")
 
     @property
     def corpora(self) -> list[Extractor]:

@@ -1,6 +1,8 @@
 """Terms with fixed translations. Each becomes one token that only its own rules can translate."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import Self
 
 from groundmt.data.tokenizer import SPACE, Tokenizer
@@ -37,18 +39,15 @@ class Glossary:
 
     @classmethod
     def of_raw(cls, terms: Terms, tokenizer: Tokenizer) -> Self:
-        characters = tokenizer.kind == "characters"
-        pairs, spellings = [], {}
+        pairs: list[tuple[str, str]] = []
+        spellings: dict[str, str] = {}
         for source, target in _pairs(terms):
-            tokens, translation = tokenizer.batch([source, target])
-            if characters:
-                tokens, translation = (side.strip(f" {SPACE}") for side in (tokens, translation))
-            elif tokens:
-                # Inside a sentence, `Inc.` keeps the full stop that it loses at the end.
-                pairs.append((tokenizer.word_by_word([source, "x"])[0], translation))
-            pairs.append((tokens, translation))
-            spellings[translation] = " ".join(target.split())
-        return cls(dict.fromkeys(pairs).keys(), spellings, characters)
+            if not tokenizer(source):
+                raise InputError(f"the glossary's term {source!r} has no words")
+            translations = _tokenisations(target, tokenizer)
+            pairs += product(_tokenisations(source, tokenizer), translations)
+            spellings |= dict.fromkeys(translations, " ".join(target.split()))
+        return cls(dict.fromkeys(pairs).keys(), spellings, tokenizer.kind == "characters")
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -93,7 +92,18 @@ class Glossary:
                 yield token, end - start
 
 
+def _tokenisations(text: str, tokenizer: Tokenizer) -> list[str]:
+    if tokenizer.kind == "characters":
+        return [tokenizer(text).strip(f" {SPACE}")]
+    # Inside a sentence, `Inc.` keeps the full stop that it loses at the end.
+    return [tokenizer.word_by_word([text, "x"])[0], tokenizer(text)]
+
+
 def _pairs(terms: Terms) -> list[tuple[str, str]]:
+    if isinstance(terms, str | os.PathLike):
+        raise InputError(
+            "expected terms and their translations, which read_glossary reads from a file"
+        )
     pairs = []
     for pair in terms.items() if isinstance(terms, Mapping) else terms:
         match pair:

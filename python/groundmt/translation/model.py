@@ -7,7 +7,7 @@ from typing import Any, Self, overload
 
 from groundmt import _native
 from groundmt.data.files import PathLike
-from groundmt.data.tokenizer import Tokenizer, join_characters
+from groundmt.data.tokenizer import Tokenizer, checked_sentence, join_characters
 from groundmt.errors import InputError
 from groundmt.syntax.preordering import words_of
 from groundmt.syntax.trees import Tree
@@ -82,7 +82,7 @@ class Model:
         """Capitals write `ß` as `SS`, so such a word takes its commonest spelling in training."""
         if isinstance(sentence, Tree) or self.takes_trees:
             return tokenised_tree(as_tree(sentence), self.tokenizer)
-        tokenised = self.tokenizer(sentence)
+        tokenised = self.tokenizer(checked_sentence(sentence))
         if "SS" not in sentence or self.tokenizer.kind != "words" or not self.decoder.corpora:
             return tokenised
         corpora = [corpus.known_words for corpus in self.decoder.corpora]
@@ -189,7 +189,9 @@ class Model:
 
     def force(self, sentence: Source, translation: str) -> Explanation:
         """The best way to this very translation. Its `score` is None if the model has none."""
-        found = explain_forced(self.decoder, self.prepare(sentence), self.tokenizer(translation))
+        found = explain_forced(
+            self.decoder, self.prepare(sentence), self.tokenizer(checked_sentence(translation))
+        )
         return replace(found, text=translation)
 
     def target_trees(
@@ -213,7 +215,8 @@ class Model:
         return self.restorer is not None or self.tokenizer.kind == "characters"
 
     def _needs_cutting(self, sentence: Source) -> bool:
-        return self.tokenizer.kind == "characters" and is_long(words_of(sentence))
+        characters = self.tokenizer.kind == "characters"
+        return characters and is_long(checked_sentence(words_of(sentence)))
 
     def _readable_list(self, source: Source, entries: KBest) -> KBest:
         return ReadableKBest(entries, partial(self.readable, source)) if self._rewrites else entries

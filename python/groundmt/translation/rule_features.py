@@ -1,14 +1,13 @@
 """Users' own features of rules, written as Python functions."""
 
-import math
 from collections.abc import Callable, Sequence
-from numbers import Real
 from threading import RLock
 from typing import Self
 
 from groundmt._native import grammar as _native
 from groundmt.errors import InputError
 from groundmt.translation.grammar import Rule
+from groundmt.translation.weights import LARGEST_VALUE
 
 RuleFunction = Callable[[Rule], float]
 
@@ -44,7 +43,8 @@ class RuleFeature:
         except Exception as error:
             problem = f"raised {type(error).__name__}: {error}"
             raise InputError(f"the rule feature {self.name} {problem}, on {rule}") from error
-        if not isinstance(value, Real) or not math.isfinite(value):
-            problem = f"gave {value!r:.40}, not a finite number"
+        # numpy's booleans are no `numbers.Real`.
+        if not hasattr(value, "__float__") or not abs(value) <= LARGEST_VALUE:
+            problem = f"gave {value!r:.40}, not a finite number within ±{LARGEST_VALUE:g}"
             raise InputError(f"the rule feature {self.name} {problem}, on {rule}")
         return float(value)

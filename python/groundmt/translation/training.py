@@ -1,11 +1,11 @@
 """The baseline of Riezler et al. (2014): a Hiero model that is untuned and gives tokens."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sized
 
 from groundmt import _native, progress
 from groundmt.data.parallel import ParallelText
-from groundmt.data.tokenizer import Tokenizer
+from groundmt.data.tokenizer import Tokenizer, checked_sentence
 from groundmt.errors import InputError
 from groundmt.translation.alignment import align
 from groundmt.translation.decoder import Decoder
@@ -55,7 +55,18 @@ def training_text(
 ) -> ParallelText:
     if isinstance(text, str | os.PathLike):
         raise InputError("expected sentence pairs, which read_parallel reads from two files")
-    text = text if isinstance(text, ParallelText) else ParallelText.from_pairs(text)
+    text = ParallelText.from_pairs(_checked_pairs(text))
     if not any(tokenize(source) and tokenize(target) for source, target in text):
         raise InputError("there is no sentence pair with words on both sides to train on")
     return text
+
+
+def _checked_pairs(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    for number, pair in enumerate(pairs, start=1):
+        try:
+            if isinstance(pair, str | Mapping) or not isinstance(pair, Sized) or len(pair) != 2:
+                raise InputError(f"expected a source and a target, not {pair!r:.40}")
+            source, target = map(checked_sentence, pair)
+        except InputError as error:
+            raise InputError(f"pair {number}: {error}") from None
+        yield source, target

@@ -115,7 +115,10 @@ class _Writer:
         style = self._style
         if not (tokens := translation.rstrip(" " + FINAL_MARKS).split()):
             return translation
-        line = Line(tokens)
+        found = [
+            (start, run) for run in sorted(terms, key=len) for start in _occurrences(run, tokens)
+        ]
+        line = Line(_with_terms_as_words(tokens, found))
         gaps = [" "] * len(tokens)
         for position in line.doubtful_gaps():
             if style.gaps.decide(line.gap(position, gaps, self._dashes)) == "":
@@ -140,16 +143,18 @@ class _Writer:
             starts.difference_update(range(start + 1, end))
             if style.gaps.tables:
                 gaps[start + 1 : end] = name.gaps[1:]
-        for run in sorted(terms, key=len):
-            for start in _occurrences(run, tokens):
-                end, nothing = start + len(run), [""] * (len(run) - 1)
-                gaps[start + 1 : end], forms[start:end] = nothing, [terms[run], *nothing]
+        for start, run in found:
+            end, nothing = start + len(run), [""] * (len(run) - 1)
+            gaps[start + 1 : end], forms[start:end] = nothing, [terms[run], *nothing]
         for position in starts:
             # `iPhone` stays as it is.
             if forms[position].islower():
                 forms[position] = capitalised(forms[position])
-        ending = self._ending(line)
-        return "".join(map(str.__add__, gaps, forms))[1:].removesuffix(ending) + ending
+        text, ending = "".join(map(str.__add__, gaps, forms))[1:], self._ending(line)
+        # The mark that ends `Inc.` or `Yahoo!` also ends a statement.
+        if text[-1] in FINAL_MARKS and ending in (text[-1], "."):
+            return text
+        return text + ending
 
     def _unknown_form(self, token: str) -> str:
         if token in self._unknown:
@@ -176,6 +181,17 @@ def _source_spellings(style: Style, source: Written) -> list[str]:
     # The case of a sentence that is typed all in one case says nothing about its names.
     unknown = capitalised if style.capital_names else str
     return [style.usual.get(token) or unknown(token) for token in source.tokens]
+
+
+def _with_terms_as_words(
+    tokens: Sequence[str], terms: Iterable[tuple[int, tuple[str, ...]]]
+) -> list[str]:
+    """The dot of `.NET` or `U.S.A.` neither joins a neighbour nor ends a sentence."""
+    tokens = list(tokens)
+    for start, run in terms:
+        if word := next(filter(str.isalnum, run), None):
+            tokens[start : start + len(run)] = [t if t.isalnum() else word for t in run]
+    return tokens
 
 
 def _name_forms(name: Written, usual: Sequence[str]) -> list[str]:
