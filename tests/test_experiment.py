@@ -13,6 +13,7 @@ from groundmt import progress
 from groundmt.concurrency import map_jobs
 from groundmt.evaluation.answers import f1_from_statistics
 from groundmt.evaluation.intervals import bootstrap_interval
+from groundmt.experiment.seeds import run_seeds
 from groundmt.experiment.worlds import load_world
 from tiny_world import contents
 
@@ -239,3 +240,16 @@ def test_a_shortened_experiment_on_held_out_training_questions(public_data, tmp_
     assert 70 < results.parsers["standard"].f1 < results.parsers["extended"].f1
     assert results.system("baseline").bleu > 35
     assert results.system("rebol").f1 > results.system("baseline").f1
+
+
+def test_seeds_are_experiments_of_their_own(finished, tmp_path):
+    spread = run_seeds(WORLD, tmp_path, [0, 1], systems=["exec"], **SHORT)
+    rows = [read_json(tmp_path / f"seed-{seed}/results.json")["systems"][1] for seed in (0, 1)]
+    assert rows[0]["f1"] == finished[1].system("exec").f1
+    assert read_json(tmp_path / "results.json")["systems"][1] == {
+        "name": "exec",
+        "parser": "standard",
+        "f1": [row["f1"] for row in rows],
+        "bleu": [row["bleu"] for row in rows],
+    }
+    assert f"{(rows[0]['f1'] + rows[1]['f1']) / 2:.2f} ± " in str(spread)

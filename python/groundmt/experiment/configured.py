@@ -18,7 +18,7 @@ from groundmt.errors import GroundmtError, InputError, naming
 from groundmt.experiment.configuration import mistakes_in, read_configuration
 from groundmt.experiment.setup import TaskSetup
 from groundmt.experiment.splitting import choose_test_ids
-from groundmt.experiment.worlds import GROWING, World, without_sentences
+from groundmt.experiment.worlds import GROWING, World, load_world, without_sentences
 from groundmt.learning.cache import VerdictCache
 from groundmt.learning.settings import LearningSettings
 from groundmt.query.database import LANGUAGES, Database
@@ -48,6 +48,14 @@ _log = logging.getLogger(__name__)
 def load_experiment(path: PathLike) -> World:
     """Read a TOML file, whose paths are relative to it. The error lists its mistakes by key."""
     return _Loader(path).world()
+
+
+def find_world(world: PathLike | World) -> World:
+    """From a TOML file or the name of a built-in one."""
+    if isinstance(world, World):
+        return world
+    is_file = Path(world).suffix.lower() == ".toml"
+    return load_experiment(world) if is_file else load_world(str(world))
 
 
 class _Loader:

@@ -92,8 +92,11 @@ class Results:
             ]
             for system in systems
         ]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         own = self.parsers[parser]
         ceiling = [] if own.f1 is None else [f"(F1 {own.f1:.2f} on the test questions' references)"]
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-        return "\n".join([own.description, *ceiling, *lines])
+        return "\n".join([own.description, *ceiling, *aligned(rows)])
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -1,32 +1,28 @@
 """The experiment of Riezler, Simianer and Haas (2014), from raw text to its tables and report."""
 
 import logging
-import platform
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
 from functools import partial
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
+from groundmt.cluster.workers import workers_at
 from groundmt.concurrency import map_jobs
 from groundmt.data.files import PathLike, write_lines, write_text
 from groundmt.errors import InputError
 from groundmt.experiment.analysis import Trial
-from groundmt.experiment.configured import load_experiment
-from groundmt.experiment.folder import PROVENANCE, ExperimentFolder
+from groundmt.experiment.configured import find_world
+from groundmt.experiment.folder import REPORT, RESULTS, ExperimentFolder
 from groundmt.experiment.report import render_report
 from groundmt.experiment.results import ParserResult, QuestionCounts, Results, SystemResult
 from groundmt.experiment.scoring import Outcome, judge
 from groundmt.experiment.setup import Task
 from groundmt.experiment.systems import Run, System, Trainer, examples_of
-from groundmt.experiment.worlds import World, load_world
+from groundmt.experiment.worlds import World
 from groundmt.learning.feedback import Example
 from groundmt.learning.judge import Judge
 from groundmt.learning.learners import LEARNERS
 from groundmt.tasks.queries import ParsingTask
-
-_RESULTS, _REPORT = "results.json", "report.html"
 
 _log = logging.getLogger(__name__)
 
@@ -40,6 +36,7 @@ def run_experiment(
     grow: bool = True,
     seed: int = 0,
     threads: int | None = None,
+    scheduler: str | None = None,
     **changes: Any,
 ) -> Results:
     """Train and score every system on a built-in world, a TOML file or a `World` of your own.
@@ -47,36 +44,33 @@ def run_experiment(
     `model` makes the baseline a tuned `hiero` or `phrase` model. `systems` names the rows after
     the baseline's; `grow=False` keeps to the paper's. `changes` are other fields of
     `LearningSettings`, and apply to every learner. Stages that `out` already holds are reused,
-    unless their inputs, their settings or groundmt itself changed.
+    unless their inputs, their settings or groundmt itself changed. With a dask `scheduler`
+    the learners' epochs run on its workers.
     """
     if seed < 0:
         raise InputError(f"the seed must be 0 or more, not {seed}")
     LEARNERS["rebol"].settings(**changes)
     folder = ExperimentFolder(out)
-    if not isinstance(world, World):
-        is_file = Path(world).suffix.lower() == ".toml"
-        world = load_experiment(world) if is_file else load_world(str(world))
+    world = find_world(world)
     world = world.with_model(model) if model else world
     questions, names = world.questions, world.rows(systems, grow)
     runs, budget = _runs(world, names, changes), world.task.share(len(questions.test_ids), names)
     trainer = Trainer(world, folder, seed, threads)
-    # Results must never lie beside the provenance of another run.
-    for name in _RESULTS, _REPORT:
-        (folder.path / name).unlink(missing_ok=True)
-    provenance = _provenance(world, seed, runs)
-    folder.write_json(PROVENANCE, provenance)
-
-    tasks, baseline = trainer.tasks(), trainer.baseline()
-    jobs: list[Callable[[], System]] = [
-        partial(trainer.adapted, run, baseline.model, tasks[run.parser or "standard"], budget)
-        for run in runs
-    ]
-    if "retrained" in names:
-        jobs.insert(sum(not run.settings.grow for run in runs), trainer.retrained)
-    if world.task.users_function:
-        built = [baseline, *(job() for job in jobs)]
-    else:
-        built = [baseline, *map_jobs(lambda job: job(), jobs, threads)]
+    # A wrong address shows at once, and all jobs share the connection.
+    with workers_at(scheduler):
+        provenance = folder.begin(_provenance(world, seed, runs))
+        tasks, baseline = trainer.tasks(), trainer.baseline()
+        adapted = partial(trainer.adapted, model=baseline.model, budget=budget, scheduler=scheduler)
+        jobs: list[Callable[[], System]] = [
+            partial(adapted, run, task=tasks[run.parser or "standard"]) for run in runs
+        ]
+        if "retrained" in names:
+            jobs.insert(sum(not run.settings.grow for run in runs), trainer.retrained)
+        if world.task.users_function:
+            built = [baseline, *(job() for job in jobs)]
+        else:
+            at_once = len(jobs) if scheduler else threads
+            built = [baseline, *map_jobs(lambda job: job(), jobs, at_once)]
 
     train = examples_of(questions, questions.train_ids, tasks["standard"])
     test = examples_of(questions, sorted(questions.test_ids), tasks["standard"])
@@ -93,8 +87,8 @@ def run_experiment(
         results.systems.extend(_row(name, trial, unseen, folder, seed, threads) for name in rows)
         if isinstance(task, Judge) and (missing := task.failures + task.unanswered):
             _log.warning("%d test translations got no verdict, and count as not parsed", missing)
-    folder.write_json(_RESULTS, asdict(results))
-    write_text(folder.path / _REPORT, [render_report(results, trials, provenance, world)])
+    folder.write_json(RESULTS, asdict(results))
+    write_text(folder.path / REPORT, [render_report(results, trials, provenance, world)])
     return results
 
 
@@ -165,14 +159,10 @@ def _row(
 
 
 def _provenance(world: World, seed: int, runs: Sequence[Run]) -> dict[str, object]:
-    versions = {
-        package: version(package) for package in ("groundmt", "numpy", "PyStemmer", "regex")
-    }
     return {
         "experiment": world.name,
         "seed": seed,
         "training": world.training and {name: str(v) for name, v in world.training.items()},
         "settings": {run.name: asdict(run.settings) for run in runs},
-        "versions": {**versions, "python": platform.python_version()},
         "data": world.checksums(),
     }

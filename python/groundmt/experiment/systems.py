@@ -7,11 +7,12 @@ from typing import Any
 from uuid import uuid4
 
 from groundmt.concurrency import map_jobs
+from groundmt.data.digests import digest, files_digest
 from groundmt.data.parallel import ParallelText
 from groundmt.data.questions import QuestionSet
 from groundmt.data.tokenizer import Tokenizer
 from groundmt.errors import InputError
-from groundmt.experiment.folder import ExperimentFolder, digest, files_digest
+from groundmt.experiment.folder import ExperimentFolder
 from groundmt.experiment.scoring import judge, score_bleu
 from groundmt.experiment.setup import Task
 from groundmt.experiment.worlds import World
@@ -173,7 +174,9 @@ class Trainer:
         folder, inputs = "models/retrained", [self._corpus_key, self._questions_key, self._seed]
         return System("retrained", None, folder, *self._folder.stage(folder, inputs, build, load))
 
-    def adapted(self, run: Run, model: Model, task: Task, budget: int | None) -> System:
+    def adapted(
+        self, run: Run, model: Model, task: Task, budget: int | None, scheduler: str | None
+    ) -> System:
         questions, setup = self._world.questions, self._world.task
 
         def build(path: Path) -> dict[str, Any]:
@@ -182,6 +185,8 @@ class Trainer:
             feedback = setup.judge(task.feedback if isinstance(task, Judge) else task, budget)
             options = asdict(run.settings)
             options.update(learner=run.learner, seed=self._seed, threads=self._threads)
+            if scheduler:
+                options["scheduler"] = scheduler
             curve = []
             for epoch in adapt_by_epoch(model, examples, feedback, **options):
                 curve.append(self._point(epoch, examples, task))

@@ -25,6 +25,10 @@ class Relation:
         self._indexes: dict[tuple[int, ...], Mapping[Row, list[Row]]] = {}
         self._links: dict[int, Mapping[Term, Set[Term]]] = {}
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Without the indexes, to which another thread may be adding."""
+        return Relation, (self.rows,)
+
     def index(self, columns: tuple[int, ...]) -> Mapping[Row, list[Row]]:
         """The rows, by their values in some columns."""
         if columns not in self._indexes:
@@ -55,6 +59,9 @@ class Ranking:
 
     measure: Relation
     extreme: Extreme
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Ranking, (self.measure, self.extreme)
 
     @cached_property
     def _scores(self) -> Mapping[Term, Number]:

@@ -23,10 +23,13 @@ class GrammarEngine:
     ) -> None:
         """`memory` has the queries of the training questions, under their stems."""
         self._model, self._gates, self._memory = model, gates, dict(memory)
-        self.weights = dict(weights)
+        self.weights, self._language = dict(weights), language
         self._native = model.native(weights, gates)
         self._stems = lru_cache(_CACHED_TEXTS)(lambda chunk: " ".join(stems_of(chunk, language)))
         self._query_text = lru_cache(_CACHED_TEXTS)(query_text)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self._model, self.weights, self._gates, self._language, self._memory)
 
     def parse(self, texts: Sequence[str], threads: int | None) -> list[str | None]:
         stemmed = self._stemmed(texts)

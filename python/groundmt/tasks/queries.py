@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+from groundmt import progress
 from groundmt.data.functions import load_function
 from groundmt.errors import InputError
 from groundmt.learning.feedback import Example
@@ -44,8 +45,20 @@ class ParsingTask(ABC):
     def __init__(self, parser: AnyParser, language: str | None, threads: int | None) -> None:
         self.parser, self.language, self.threads = parser, language, threads
         self.calls_per_example = CALLS_PER_EXAMPLE if callable(parser) else math.inf
+        self.runs_anywhere = not callable(parser)
+        """Whether a cluster's workers may each get a copy. A user's function may cost money."""
+        self._start_caches()
+
+    def _start_caches(self) -> None:
         self._run = lru_cache(self._cached_answers)(self._run_afresh)
         self._call_parser = lru_cache(_CACHED)(self._call_parser_afresh)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._start_caches()
 
     @abstractmethod
     def _execute(self, query: str) -> Answer | None: ...
@@ -106,6 +119,7 @@ class ParsingTask(ABC):
     def _run_afresh(self, query: str | None) -> Response:
         if query is None:
             return Response(None)
+        progress.check_cancelled()
         try:
             return Response(query, self._execute(query), form=self._form(query))
         except QueryError as error:
@@ -141,6 +155,8 @@ class SqlTask(ParsingTask):
     ) -> None:
         super().__init__(parser, "sql", threads)
         self.database = database
+        # The file may be large or private, so it stays where it is.
+        self.runs_anywhere = False
 
     def _execute(self, query: str) -> Answer:
         return self.database.answer(query)

@@ -34,6 +34,10 @@ class TemplateEngine:
         # Templates from different queries may need their variables renumbered.
         self._canonical = lru_cache(_CACHED_QUERIES)(self._syntax.canonical)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        syntax = self._syntax.name
+        return type(self), (self._model, self._gates, self._language, syntax, self._memory)
+
     def parse(self, texts: Sequence[str], threads: int | None) -> list[str | None]:
         questions = [read_question(text, self._language) for text in texts]
         found = self._native.parse([question.stems for question in questions], threads)
