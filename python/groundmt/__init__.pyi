@@ -31,6 +31,7 @@ from .evaluation.significance import approximate_randomization as approximate_ra
 from .experiment.configured import load_experiment as load_experiment
 from .experiment.results import Results as Results
 from .experiment.run import run_experiment as run_experiment
+from .experiment.seeds import run_seeds as run_seeds
 from .experiment.worlds import World as World
 from .learning.adaptation import Epoch as Epoch
 from .learning.adaptation import adapt as adapt

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -45,7 +46,9 @@ class _Commands(click.Group):
         return command
 
 
-@click.group(cls=_Commands, context_settings={"show_default": True})
+@click.group(
+    cls=_Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="groundmt")
 def app() -> None:
     """Machine translation that learns from what happens when its output is used.
@@ -62,6 +65,9 @@ def main() -> None:
             app(prog_name="groundmt")
     except (GroundmtError, OSError) as error:
         click.echo(f"groundmt: {_describe(error)}", err=True)
+        # On a full disk, the interpreter's own last flush would fail again.
+        with suppress(OSError):
+            sys.stdout.close()
         sys.exit(2)
 
 
