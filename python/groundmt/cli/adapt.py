@@ -12,7 +12,7 @@ from groundmt.translation.model import MODEL_FOLDER, load
 
 
 @click.command()
-@click.argument("folder", metavar="MODEL", type=options.input_folder)
+@models.folder
 @feedback_options
 @click.option("--out", type=options.output_path, required=True, help="The model folder to write.")
 @click.option("--learner", type=click.Choice(list(LEARNERS)), default="rebol")
@@ -21,12 +21,16 @@ from groundmt.translation.model import MODEL_FOLDER, load
 @models.rule_features
 @options.seed
 @options.threads
-def command(folder: Path, out: Path, threads: int | None, **settings: Any) -> None:
+@options.scheduler
+def command(
+    folder: Path, out: Path, threads: int | None, scheduler: str | None, **settings: Any
+) -> None:
     """Learn from a task's feedback on the model's own translations.
 
     `query` and `sql` approve a translation if its parse finds the right answer, and `match` if it
     is the right query. `human` asks you. A module:function gets an example and a translation, and
-    gives True, False or a reward. The learner rampion needs no task.
+    gives True, False or a reward. The learner rampion needs no task. After a kill or Ctrl-C, the
+    same command goes on from the last finished epoch.
 
     \b
     Example: groundmt adapt model --source questions.de --task query --parser parser \\
@@ -34,6 +38,8 @@ def command(folder: Path, out: Path, threads: int | None, **settings: Any) -> No
     """
     inputs = FeedbackOptions.taken_from(settings)
     MODEL_FOLDER.check_free(out)
-    model = load(folder, rule_features=settings.pop("rule_features"))
-    with inputs.opened(out, threads) as (examples, judge):
-        adapt(model, examples, judge, threads=threads, **given(settings)).save(out)
+    functions = settings.pop("rule_features")
+    model = load(folder, rule_features=functions)
+    with inputs.opened(out, threads, ["adapt", folder, functions, settings]) as (examples, judge):
+        chosen = given(settings)
+        adapt(model, examples, judge, threads=threads, scheduler=scheduler, **chosen).save(out)

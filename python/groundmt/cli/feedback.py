@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, fields
@@ -13,6 +14,7 @@ import click
 from groundmt import progress
 from groundmt.cli import options
 from groundmt.cli.databases import Command, database_options, open_given
+from groundmt.data import checkpoints
 from groundmt.data.functions import load_function
 from groundmt.data.parallel import read_in_step
 from groundmt.errors import InputError, naming
@@ -131,30 +133,41 @@ class FeedbackOptions:
 
     @contextmanager
     def opened(
-        self, out: Path, threads: int | None
+        self, out: Path, threads: int | None, job: object
     ) -> Iterator[tuple[list[Example], Judge | None]]:
+        """Work inside resumes after a kill, if `job` and these options are the same again."""
         task = self._task(threads)
         examples = self._examples(task)
         is_human = isinstance(task, HumanTask)
         cache = self.cache or (Path(f"{out.resolve()}.answers.sqlite") if is_human else None)
         if cache and cache.resolve().is_relative_to(out.resolve()):
             raise InputError(f"{out} is replaced as a whole; keep the cache outside it")
+        name = self.task_name or (self._name_of(task) if task and cache else None)
+        limit = math.inf if self.calls_per_example == 0 else self.calls_per_example
         judge = task and Judge(
-            task,
-            budget=self.budget,
-            calls_per_example=math.inf if self.calls_per_example == 0 else self.calls_per_example,
-            cache=cache,
-            name=self.task_name or (self._name_of(task) if cache else None),
+            task, budget=self.budget, calls_per_example=limit, cache=cache, name=name
         )
         if is_human:
             click.echo(f"Each answer is saved in {cache}. The same command resumes.", err=True)
-        # A bar would redraw itself over the questions.
+        # A person resumes from the cache alone, where they can take an answer back. A bar would
+        # redraw itself over their questions.
         with (
-            progress.showing(lambda *_: nullcontext(lambda _: None)) if is_human else nullcontext()
+            progress.showing(lambda *_: nullcontext(lambda _: None))
+            if is_human
+            else checkpoints.resuming(out, [job, self._inputs(), name])
         ):
             yield examples, judge
         if judge and (cache or self.budget is not None):
             click.echo(f"Feedback: {judge.calls} calls, {judge.cached} from the cache", err=True)
+
+    def _inputs(self) -> list[object]:
+        """With the parser's folder and the functions' modules, but not what the cache holds."""
+        files: list[Path] = []
+        for name in filter(None, (self.task, self.parser)):
+            module = sys.modules.get(name.partition(":")[0]) if ":" in name else None
+            path = Path(getattr(module, "__file__", None) or name)
+            files += [path] if path.exists() and name not in _ANY_TASK else []
+        return [vars(self) | {"cache": str(self.cache)}, files]
 
     def _task(self, threads: int | None) -> Feedback | None:
         if self.parser:

@@ -14,12 +14,15 @@ _OPTIONS = (
     ("--kbest", "k", int, "The length of the lists of translations."),
     ("--learning-rate", "learning_rate", float, "The step size for sparse features."),
     ("--dense-rate", "dense_rate", float, "The step size for dense features."),
+    ("--shards", "shards", int, "Learn on this many parts at once, and mix their weights."),
+    ("--max-features", "max_features", int, "Keep this many sparse features after each epoch."),
 )
 
 
 def learning_options(command: Command) -> Command:
     for flag, field, kind, meaning in reversed(_OPTIONS):
-        defaults = f"{getattr(LearningSettings(), field)}; without growing, {getattr(PAPER, field)}"
+        ours, papers = getattr(LearningSettings(), field), getattr(PAPER, field)
+        defaults = str(ours or "all") if ours == papers else f"{ours}; without growing, {papers}"
         command = click.option(flag, field, type=kind, show_default=defaults, help=meaning)(command)
     return command
 

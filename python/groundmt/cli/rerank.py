@@ -62,7 +62,7 @@ def command() -> None:
 def train(nbest: Path, out: Path, threads: int | None, **settings: Any) -> None:
     """Train a reranker on a task's feedback, on references, or on both.
 
-    The tasks are those of `groundmt adapt`.
+    The tasks are those of `groundmt adapt`. After a kill or Ctrl-C, the same command goes on.
 
     \b
     Example: groundmt rerank train --nbest train.nbest --source train.de \\
@@ -71,7 +71,7 @@ def train(nbest: Path, out: Path, threads: int | None, **settings: Any) -> None:
     inputs = FeedbackOptions.taken_from(settings)
     RERANKER_FOLDER.check_free(out)
     lists = read_nbest(nbest)
-    with inputs.opened(out, threads) as (examples, judge):
+    with inputs.opened(out, threads, ["rerank", nbest, settings]) as (examples, judge):
         train_reranker(lists, examples, judge, threads=threads, **given(settings)).save(out)
 
 

@@ -30,6 +30,7 @@ from groundmt.translation.model import load
 @models.rule_features
 @options.seed
 @options.threads
+@options.scheduler
 def command(
     folder: Path, source: Path, reference: tuple[Path, ...], out: Path, **settings: Any
 ) -> None:

@@ -1,11 +1,13 @@
 """The sender's side: a connection to a dask scheduler, which this process's threads share."""
 
+# mypy: allow-untyped-calls
+
 import logging
 import threading
 import warnings
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent import futures
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count, islice
 from typing import Any
@@ -14,7 +16,7 @@ from distributed import Client, Future, KilledWorker, Scheduler
 
 from groundmt.cluster.jobs import run_job
 from groundmt.cluster.parcels import Held, pack
-from groundmt.cluster.questions import Desk, wait_for
+from groundmt.cluster.questions import Desk, in_background, wait_for
 from groundmt.cluster.workers import Answer, ClusterError, Outcome
 
 _SECONDS_TO_CONNECT = 10
@@ -108,11 +110,14 @@ class Cluster:
         return future
 
     def _outcome(self, future: Future[Any], desk: Desk | None) -> Any:
-        done: futures.Future[object] = futures.Future()
-        future.add_done_callback(done.set_result)
+        # A result that is lost with its worker is made again, which may bring more questions.
+        result = in_background(self.client, self.client.gather(future, asynchronous=True))
         with self._explained():
-            (desk.serve_until if desk else wait_for)(done)
-            return future.result()
+            try:
+                (desk.serve_until if desk else wait_for)(result)
+                return result.result()
+            finally:
+                result.cancel()
 
     def _send(self, thing: object) -> str:
         name, held = (
@@ -147,7 +152,7 @@ class Cluster:
                 "a job ended every worker that ran it; see their logs, and their memory limit"
             ) from None
         except Exception as error:
-            if isinstance(error, futures.CancelledError) or self.client.status != "running":
+            if isinstance(error, CancelledError) or self.client.status != "running":
                 raise ClusterError(f"lost the scheduler at {self._address}") from None
             raise
 

@@ -1,8 +1,10 @@
 """Lets a job on a worker ask its sender, through queues on the scheduler."""
 
+# mypy: allow-untyped-calls
+
 import asyncio
 import pickle
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, contextmanager
 from typing import Any
@@ -56,7 +58,11 @@ def wait_for(*futures: Future[Any]) -> Future[Any]:
     return next(future for future in futures if future.done())
 
 
+def in_background(client: Client, call: Coroutine[Any, Any, Any]) -> Future[Any]:
+    loop: Any = client.loop
+    return asyncio.run_coroutine_threadsafe(call, loop.asyncio_loop)
+
+
 def _next_in(queue: Queue) -> Future[Any]:
     # A timeout of the queue's own would be logged as an error by the scheduler.
-    loop = queue.client.loop.asyncio_loop
-    return asyncio.run_coroutine_threadsafe(queue.get(asynchronous=True), loop)
+    return in_background(queue.client, queue.get(asynchronous=True))

@@ -1,8 +1,8 @@
 """Adapts a translation model to a task."""
 
-import random
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -13,12 +13,14 @@ from groundmt.learning.growth import GROWTH_WEIGHTS, Growth, without_growth
 from groundmt.learning.judge import AnyFeedback
 from groundmt.learning.learners import Learner, find_learner
 from groundmt.learning.lessons import Lesson, for_each_example
-from groundmt.learning.online import learn_online
+from groundmt.learning.mixing import ShardVisits, learn_in_shards
+from groundmt.learning.online import Course, Teacher, learn_online
 from groundmt.learning.settings import LearningSettings
+from groundmt.learning.sharing import holding_parts
 from groundmt.translation.decoder import Decoder, is_translatable
 from groundmt.translation.fallbacks import FALLBACK_WEIGHTS
-from groundmt.translation.kbest import KBest
 from groundmt.translation.model import Model, Pair
+from groundmt.translation.weights import Weights
 
 
 @dataclass(frozen=True)
@@ -41,17 +43,17 @@ def adapt(
     learner: str = "rebol",
     seed: int = 0,
     threads: int | None = None,
+    scheduler: str | None = None,
     **settings: Any,
 ) -> Model:
     """A new model that has learned from the examples. `settings` are `LearningSettings`' fields.
 
     `rebol` learns from feedback, and from the references of the examples that have one; `exec`
     from feedback alone; `rampion` from references alone. `grow=False` is the paper's protocol.
+    With the address of a dask `scheduler`, the `shards` learn on its workers, to the same model.
     """
-    epochs = adapt_by_epoch(
-        model, examples, feedback, learner=learner, seed=seed, threads=threads, **settings
-    )
-    return deque(epochs, maxlen=1)[0].model
+    settings |= {"learner": learner, "seed": seed, "threads": threads, "scheduler": scheduler}
+    return deque(adapt_by_epoch(model, examples, feedback, **settings), maxlen=1)[0].model
 
 
 def adapt_by_epoch(
@@ -62,6 +64,7 @@ def adapt_by_epoch(
     learner: str = "rebol",
     seed: int = 0,
     threads: int | None = None,
+    scheduler: str | None = None,
     **settings: Any,
 ) -> Iterator[Epoch]:
     """As `adapt`, with the model after each epoch."""
@@ -73,37 +76,57 @@ def adapt_by_epoch(
         references = chain.from_iterable(for_each_example(examples, Example.references))
         model = replace(model, restorer=model.restorer.knowing(references, model.tokenizer))
     lessons = for_each_example(examples, partial(_lesson, model, algorithm))
+    usable = _usable(model, lessons, chosen, threads)
+    general, weights = _start(model, chosen)
+    learned = _learned(model, usable, chosen)
+    growth = Growth(general, learned, threads)
+
+    def visits() -> ShardVisits:
+        return partial(growth.held_out, k=chosen.k)
+
+    with holding_parts(model, scheduler, threads) as workers, workers.holding(model, general):
+        if chosen.mixes or scheduler:
+            course = Course(usable, weights, feedback, Teacher(algorithm, chosen), seed)
+            passes = learn_in_shards(course, visits, workers, seed)
+        else:
+            passes = learn_online(
+                usable,
+                lambda shuffler: visits()(usable, weights, shuffler),
+                weights,
+                feedback,
+                algorithm,
+                chosen,
+                seed=seed,
+            )
+        with closing(passes):
+            for number, result, updates in passes:
+                if (latest := _learned(model, usable, chosen)) != learned:
+                    learned, growth = latest, Growth(general, latest, threads)
+                adapted = replace(model, decoder=growth.whole(result), learned=learned)
+                yield _epoch(number, adapted, updates, lessons)
+
+
+def _epoch(number: int, model: Model, updates: int, lessons: Sequence[Lesson]) -> Epoch:
+    translations = [lesson.readable(lesson.translation) for lesson in lessons]
+    approved = [
+        lesson.readable(lesson.approved.text) if lesson.approved else None for lesson in lessons
+    ]
+    return Epoch(number, model, updates, translations, approved)
+
+
+def _usable(
+    model: Model, lessons: Sequence[Lesson], settings: LearningSettings, threads: int | None
+) -> list[Lesson]:
+    """Those that can be translated. Any without a reference get their anchor."""
     words = model.decoder.words
     usable = [
         lesson for lesson in lessons if lesson.source and is_translatable(words(lesson.source))
     ]
-    if chosen.anchor_weight and (unguided := [lesson for lesson in usable if not lesson.given]):
+    if settings.anchor_weight and (unguided := [lesson for lesson in usable if not lesson.given]):
         anchors = model.decoder.translate([lesson.source for lesson in unguided], threads=threads)
         for lesson, anchor in zip(unguided, anchors, strict=True):
             lesson.anchor(anchor)
-
-    general = _starting_decoder(model, chosen)
-    learned = _learned(model, usable, chosen)
-    growth = Growth(general, learned, threads)
-
-    def visits(shuffler: random.Random) -> Iterator[tuple[Lesson, KBest]]:
-        for lesson, decoder in growth.held_out(usable, shuffler):
-            yield lesson, decoder.kbest(lesson.source, chosen.k)
-
-    passes = learn_online(usable, visits, general.weights, feedback, algorithm, chosen, seed=seed)
-    for number, weights, updates in passes:
-        if (latest := _learned(model, usable, chosen)) != learned:
-            learned, growth = latest, Growth(general, latest, threads)
-        yield Epoch(
-            number,
-            replace(model, decoder=growth.whole().with_weights(weights), learned=learned),
-            updates,
-            translations=[lesson.readable(lesson.translation) for lesson in lessons],
-            approved=[
-                lesson.readable(lesson.approved.text) if lesson.approved else None
-                for lesson in lessons
-            ],
-        )
+    return usable
 
 
 def _lesson(model: Model, learner: Learner, example: Example) -> Lesson:
@@ -113,7 +136,8 @@ def _lesson(model: Model, learner: Learner, example: Example) -> Lesson:
     return Lesson(example, source, references, readable, model.tokenizer)
 
 
-def _starting_decoder(model: Model, settings: LearningSettings) -> Decoder:
+def _start(model: Model, settings: LearningSettings) -> tuple[Decoder, Weights]:
+    """The general decoder, and apart from it the weights."""
     start = without_growth(model)
     weights = dict(start.weights)
     if settings.reach:
@@ -121,7 +145,7 @@ def _starting_decoder(model: Model, settings: LearningSettings) -> Decoder:
         weights = FALLBACK_WEIGHTS | weights
     if settings.grow:
         weights = GROWTH_WEIGHTS | weights
-    return start.with_settings(sparse_features=True).with_weights(weights)
+    return start.with_settings(sparse_features=True).with_weights({}), Weights(weights)
 
 
 def _learned(

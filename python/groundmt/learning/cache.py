@@ -63,7 +63,7 @@ class VerdictCache:
         key = example_key(example)
         with self._access():
             return {
-                text: _decoded(verdict)
+                text: decoded(verdict)
                 for text in translations
                 for (verdict,) in self._file.execute(query, (self.task, key, text))
             }
@@ -71,7 +71,7 @@ class VerdictCache:
     def write(self, example: Example, verdicts: Mapping[str, Verdict]) -> None:
         key = example_key(example)
         rows = [
-            (self.task, key, example.source, text, _encoded(verdict))
+            (self.task, key, example.source, text, encoded(verdict))
             for text, verdict in verdicts.items()
         ]
         with self._access(), self._file:
@@ -86,11 +86,11 @@ class VerdictCache:
             raise InputError(f"cannot use {self.path} as a cache of verdicts: {error}") from None
 
 
-def _encoded(verdict: Verdict) -> str:
+def encoded(verdict: Verdict) -> str:
     return json.dumps(verdict, default=asdict, ensure_ascii=False)
 
 
-def _decoded(text: str) -> Verdict:
+def decoded(text: str) -> Verdict:
     match json.loads(text):
         case bool(verdict) | float(verdict):
             return verdict

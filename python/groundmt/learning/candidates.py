@@ -1,16 +1,16 @@
 """An example's k-best list as the learners see it. Entries are searched for, compared with the
 references and sent for feedback only as far as it takes to be sure of the winner."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from groundmt.learning.judge import Judge
+from groundmt.learning.feedback import Example, Verdict
 from groundmt.learning.lessons import Lesson
 from groundmt.learning.settings import LearningSettings
 from groundmt.translation.kbest import KBest, Translation
@@ -23,6 +23,14 @@ _GRADED_ENTRIES = 20
 _MISSES = 3
 
 _Ranking = tuple[NDArray[np.intp], NDArray[np.float64]]
+
+
+class Judging(Protocol):
+    """A `Judge`, or what stands for one on a worker."""
+
+    is_batched: bool
+
+    def verdicts(self, example: Example, translations: Sequence[str]) -> list[Verdict | None]: ...
 
 
 @dataclass(frozen=True)
@@ -52,7 +60,7 @@ class Candidates:
         self,
         entries: KBest,
         lesson: Lesson,
-        judge: Judge | None,
+        judge: Judging | None,
         settings: LearningSettings,
         allowance: float,
     ) -> None:

@@ -11,6 +11,8 @@ from groundmt.evaluation.bleu import bleu_from_statistics, bleu_statistics
 from groundmt.learning.adaptation import adapt_by_epoch
 from groundmt.learning.feedback import Example, reward_of
 from groundmt.learning.judge import AnyFeedback, Judge
+from groundmt.learning.lessons import for_each_example
+from groundmt.learning.sharing import holding_parts
 from groundmt.translation.model import Model
 
 
@@ -36,6 +38,7 @@ def cross_validate(
     feedback_for: Callable[[list[int]], AnyFeedback] | None = None,
     seed: int = 0,
     threads: int | None = None,
+    scheduler: str | None = None,
     **settings: Any,
 ) -> list[HeldOut]:
     """Adapt once for each fold, on the other examples, and score every epoch on the fold.
@@ -43,11 +46,12 @@ def cross_validate(
     `folds` is their number, or the positions of each one's examples. If the feedback is itself
     trained on the examples, give `feedback_for`, which makes it from the positions that a fold
     learns from. `settings` are those of `adapt`. Folds run on `threads` threads, so pass 1 for
-    feedback that is not thread-safe.
+    feedback that is not thread-safe. With a `scheduler`, they learn on its workers.
     """
     parts = _split(model, examples, folds, seed) if isinstance(folds, int) else folds
     if outside := [at for part in parts for at in part if not 0 <= at < len(examples)]:
         raise InputError(f"a fold holds position {outside[0]}; there are {len(examples)} examples")
+    settings |= {"seed": seed, "threads": threads, "scheduler": scheduler}
 
     def run(held_out: Sequence[int]) -> list[tuple[list[str], list[float]]]:
         kept = sorted(set(range(len(examples))) - set(held_out))
@@ -61,14 +65,15 @@ def cross_validate(
             verdicts = [judge.verdicts(e, [text])[0] for e, text in pairs] if judge else []
             return texts, [reward for reward in map(reward_of, verdicts) if reward is not None]
 
-        epochs = adapt_by_epoch(
-            model, [examples[at] for at in kept], judge, seed=seed, threads=threads, **settings
-        )
+        epochs = adapt_by_epoch(model, [examples[at] for at in kept], judge, **settings)
         return [test(model), *(test(epoch.model) for epoch in epochs)]
 
-    references = [examples[at].tokenised_references(model) for part in parts for at in part]
+    tokenised = for_each_example(examples, lambda example: example.tokenised_references(model))
+    references = [tokenised[at] for part in parts for at in part]
+    with holding_parts(model, scheduler):
+        runs = map_jobs(run, parts, threads or (len(parts) if scheduler else None))
     curve = []
-    for epoch, tests in enumerate(zip(*map_jobs(run, parts, threads), strict=True)):
+    for epoch, tests in enumerate(zip(*runs, strict=True)):
         translations = [text for texts, _ in tests for text in texts]
         verdicts = [verdict for _, verdicts in tests for verdict in verdicts]
         approved = 100 * sum(verdicts) / len(verdicts) if verdicts else None
@@ -80,8 +85,9 @@ def cross_validate(
 def _split(model: Model, examples: Sequence[Example], count: int, seed: int) -> list[list[int]]:
     """Examples with the same source share a fold."""
     twins: dict[str, list[int]] = {}
-    for position, example in enumerate(examples):
-        twins.setdefault(model.prepare(example.source), []).append(position)
+    sources = for_each_example(examples, lambda example: example.prepared_source(model))
+    for position, source in enumerate(sources):
+        twins.setdefault(source, []).append(position)
     if not 2 <= count <= len(twins):
         raise InputError(f"folds must be from 2 to {len(twins)}, the distinct sources, not {count}")
     groups = random.Random(seed).sample(list(twins.values()), len(twins))

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from zlib import crc32
 
 from groundmt.learning.lessons import Lesson
@@ -10,8 +10,10 @@ from groundmt.translation.alignment import align
 from groundmt.translation.decoder import Decoder
 from groundmt.translation.extraction import Extractor
 from groundmt.translation.grammar import Rule
+from groundmt.translation.kbest import KBest
 from groundmt.translation.language_model import LanguageModel
 from groundmt.translation.model import Model, Pair
+from groundmt.translation.weights import Weights
 
 _NAME = "InDomain"
 _LM_NAME = f"{_NAME}LanguageModel"
@@ -36,20 +38,19 @@ Links = list[tuple[int, int]]
 
 
 class Growth:
-    """The decoders that it makes share the weights of `general`, and so follow their changes."""
-
     def __init__(self, general: Decoder, pairs: Sequence[Pair], threads: int | None) -> None:
+        """`general` is best without weights, which every decoder made from it would copy."""
         self._general, self._threads = general, threads
-        self._unweighted = general.with_weights({})
         self._aligned = list(zip(pairs, self._align(pairs), strict=True))
 
-    def whole(self) -> Decoder:
-        return self._decoder(self._aligned)
+    def whole(self, weights: Mapping[str, float]) -> Decoder:
+        return self._decoder(self._aligned).with_weights(weights)
 
     def held_out(
-        self, lessons: Sequence[Lesson], shuffler: random.Random
-    ) -> Iterator[tuple[Lesson, Decoder]]:
-        """The lessons in a random order, each with a decoder that has no pair with its source.
+        self, lessons: Sequence[Lesson], weights: Weights, shuffler: random.Random, *, k: int
+    ) -> Iterator[tuple[Lesson, KBest]]:
+        """The lessons in a random order, each decoded without the pairs that have its source, and
+        with `weights` as they then are.
 
         Weights that saw a sentence decoded with its own rules would trust those far too much.
         """
@@ -60,20 +61,21 @@ class Growth:
             ]:
                 others = [item for item in self._aligned if _hash(item[0][0]) % folds != fold]
                 decoder = self._decoder(others)
-                yield from ((lesson, decoder) for lesson in shuffler.sample(inside, len(inside)))
+                decoder.weights = weights
+                for lesson in shuffler.sample(inside, len(inside)):
+                    yield lesson, decoder.kbest(lesson.source, k)
 
     def _decoder(self, aligned: Sequence[tuple[Pair, Links]]) -> Decoder:
         general = self._general
         if not aligned:
-            return general
+            return general.with_weights({})
         pairs, links = zip(*aligned, strict=True)
         sources, targets = zip(*pairs, strict=True)
         rules = Extractor(sources, targets, links, loose=True, name=_NAME, threads=self._threads)
         lm = LanguageModel.train(targets, _LM_ORDER, threads=self._threads)
-        language_models = {**general.language_models, _LM_NAME: lm}
-        decoder = self._unweighted.with_parts([*general.rules, rules], language_models)
-        decoder.weights = general.weights
-        return decoder
+        return general.with_parts(
+            [*general.rules, rules], {**general.language_models, _LM_NAME: lm}
+        )
 
     def _align(self, pairs: Sequence[Pair]) -> list[Links]:
         if not pairs:

@@ -4,11 +4,14 @@ import logging
 import math
 import threading
 import traceback
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from numbers import Integral, Real
 
 import numpy as np
 
+from groundmt.data import checkpoints
 from groundmt.data.files import PathLike
 from groundmt.errors import GroundmtError, InputError
 from groundmt.learning.cache import VerdictCache
@@ -22,6 +25,7 @@ from groundmt.learning.feedback import (
     Verdict,
 )
 from groundmt.learning.identity import task_name
+from groundmt.learning.receipts import Receipts
 
 CALLS_PER_EXAMPLE = 100
 
@@ -29,6 +33,7 @@ CALLS_PER_EXAMPLE = 100
 _FAILURES_AT_FIRST = 10
 _FAILURES_LATER = 50
 _FAILURES_SHOWN = 3
+_COUNTS = "calls", "failures", "cached", "unanswered", "_stops"
 
 _log = logging.getLogger(__name__)
 
@@ -77,30 +82,59 @@ class Judge:
         """Questions that came after the budget was spent, or the feedback had stopped."""
         self._cache = None if cache is None else VerdictCache(cache, name or task_name(feedback))
         self._lock = threading.Lock()
-        self._stopped = self._has_worked = False
+        self._receipts: Receipts | None = None
+        self._stops, self._has_worked = 0, False
         self._latest_errors: list[Exception] = []
 
     @classmethod
     def of(cls, feedback: "AnyFeedback") -> "Judge":
         return feedback if isinstance(feedback, Judge) else cls(feedback)
 
-    def verdicts(self, example: Example, translations: Sequence[str]) -> list[Verdict | None]:
+    @property
+    def runs_anywhere(self) -> bool:
+        """Whether the feedback says that it may be copied and called again at no cost, and no
+        budget or cache has to see each call."""
+        is_free = getattr(self.feedback, "runs_anywhere", False)
+        return bool(is_free) and self.budget is None and self._cache is None
+
+    def verdicts(
+        self, example: Example, translations: Sequence[str], *, most_calls: float = math.inf
+    ) -> list[Verdict | None]:
         """None stands for a call that failed, or that the budget did not allow."""
         if getattr(self.feedback, "reads_source_only", False):
             example = Example(example.source)
-        known = self._cache.read(example, translations) if self._cache else {}
+        paid = self._receipts.take(example, translations) if self._receipts else {}
+        unpaid = [text for text in translations if text not in paid] if paid else translations
+        known = self._cache.read(example, unpaid) if self._cache else {}
         with self._lock:
             self.cached += len(known)
         new = [text for text in dict.fromkeys(translations) if text not in known]
         for batch in [new] if self.is_batched else [[text] for text in new]:
             if any(isinstance(verdict, Skip | Correction) for verdict in known.values()):
                 break
-            allowed = batch[: self._spend(len(batch))]
-            if allowed and (found := self._call(example, allowed)):
-                if self._cache:
-                    self._cache.write(example, found)
-                known |= found
+            if allowed := batch[: self._spend(len(batch), most_calls)]:
+                most_calls -= len(allowed)
+                known |= self._bought(example, allowed, paid)
         return list(map(known.get, translations))
+
+    @contextmanager
+    def keeping_receipts(self) -> Iterator[None]:
+        """For a step of a job that resumes: calls that it made before a kill are not made again."""
+        path = None if self.runs_anywhere else checkpoints.own_file("verdicts")
+        self._receipts = Receipts(path) if path else None
+        try:
+            yield
+        finally:
+            self._receipts = None
+
+    def counts(self) -> Counter[str]:
+        return Counter({name: getattr(self, name) for name in _COUNTS})
+
+    def add_counts(self, counts: Mapping[str, int]) -> None:
+        """Of calls that were made elsewhere, or before a kill."""
+        with self._lock:
+            vars(self).update({name: getattr(self, name) + n for name, n in counts.items()})
+            self._has_worked |= counts.get("calls", 0) > counts.get("failures", 0)
 
     def check_working(self) -> None:
         """Raise the feedback's error if it has done nothing but fail."""
@@ -116,7 +150,7 @@ class Judge:
                 self.calls,
             )
         if self.unanswered:
-            reason = "no more answers came" if self._stopped else "the budget was spent"
+            reason = "no more answers came" if self._stops else "the budget was spent"
             _log.warning(
                 "%s after %d calls; learning finished with the verdicts known by then%s",
                 reason,
@@ -124,15 +158,27 @@ class Judge:
                 f". They are in {self._cache.path}, so a new run goes on" if self._cache else "",
             )
 
-    def _spend(self, wanted: int) -> int:
+    def _spend(self, wanted: int, most: float) -> int:
         with self._lock:
-            left = (
-                0 if self._stopped else wanted if self.budget is None else self.budget - self.calls
-            )
-            granted = min(wanted, left)
+            left = math.inf if self.budget is None else self.budget - self.calls
+            granted = 0 if self._stops else int(min(wanted, most, left))
             self.calls += granted
             self.unanswered += wanted - granted
             return granted
+
+    def _bought(
+        self, example: Example, texts: list[str], paid: Mapping[str, Verdict]
+    ) -> dict[str, Verdict]:
+        unpaid = [text for text in texts if text not in paid] if paid else texts
+        found = self._call(example, unpaid) if unpaid else {}
+        if found and self._receipts:
+            self._receipts.write(example, found)
+        if len(unpaid) < len(texts):
+            found |= {text: paid[text] for text in texts if text in paid}
+            self._has_worked, self._latest_errors = True, []
+        if found and self._cache:
+            self._cache.write(example, found)
+        return found
 
     def _call(self, example: Example, texts: list[str]) -> dict[str, Verdict]:
         try:
@@ -144,7 +190,7 @@ class Judge:
                 raise ValueError(f"it gave {len(answers)} verdicts on {len(texts)} translations")
         except StopAsking:
             with self._lock:
-                self._stopped = True
+                self._stops += 1
                 self.calls -= len(texts)
                 self.unanswered += len(texts)
             return {}

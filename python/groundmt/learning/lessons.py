@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from itertools import islice
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +16,11 @@ from groundmt.translation.kbest import Translation
 NO_VERDICT = -np.inf
 
 Prepared = TypeVar("Prepared")
+
+Findings = dict[str, Any]
+"""What an epoch has found out about a lesson, as JSON can hold it."""
+
+_PLAIN_FINDINGS = "references", "is_anchored", "translation", "is_graded", "is_closed"
 
 
 @dataclass(eq=False)
@@ -55,6 +61,22 @@ class Lesson:
             return 0.0
         return (settings.anchor_weight or 0.0) if self.is_anchored else settings.cost_weight
 
+    def findings(self, known: int) -> Findings:
+        """Without the first `known` verdicts, which only a correction can have changed."""
+        start, approved = 0 if self.is_closed else known, self.approved
+        return {name: getattr(self, name) for name in _PLAIN_FINDINGS} | {
+            "given": self.given,
+            "approved": approved and (approved.text, approved.score, approved.features),
+            "fingerprints": list(islice(self.verdicts, start, None)),
+            "verdicts": list(islice(self.verdicts.values(), start, None)),
+        }
+
+    def take(self, findings: Findings) -> None:
+        vars(self).update({name: findings[name] for name in _PLAIN_FINDINGS})
+        self.given = tuple(findings["given"])
+        self.approved = findings["approved"] and Translation(*findings["approved"])
+        self.verdicts.update(zip(findings["fingerprints"], findings["verdicts"], strict=True))
+
     def record(self, fingerprints: Sequence[int], verdicts: Sequence[Verdict | None]) -> None:
         for fingerprint, verdict in zip(fingerprints, verdicts, strict=True):
             if verdict is True or verdict is False:
@@ -82,9 +104,9 @@ def for_each_example(
     """An InputError names the example by its number."""
     prepared = []
     for number, example in enumerate(examples, start=1):
-        if not isinstance(example, Example):
-            raise InputError(f"example {number} is a {type(example).__name__}, not an Example")
         with naming(f"example {number}"):
+            if not isinstance(example, Example):
+                raise InputError(f"expected an Example, not a {type(example).__name__}")
             prepared.append(prepare(example))
     return prepared
 

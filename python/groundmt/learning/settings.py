@@ -2,10 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Literal
 
 from groundmt.errors import InputError
 from groundmt.translation.kbest import checked_k
+
+_MOST_SHARDS = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,11 +45,28 @@ class LearningSettings:
     """Map each list's model scores onto 0 to 1 before the cost is added."""
     approved: Literal["join", "replace"] = "join"
     """Without a margin, whether REBOL's approved best translation joins the references."""
+    shards: int = 1
+    """Learn on this many parts of the examples at once, and mix their weights after each epoch."""
+    max_features: int | None = None
+    """After each epoch, keep this many sparse features: by their weights' l2 norm over shards."""
+
+    @property
+    def mixes(self) -> bool:
+        return self.shards > 1 or self.max_features is not None
 
     def __post_init__(self) -> None:
+        counts = {"epochs": self.epochs, "k": self.k, "shards": self.shards}
+        if self.max_features is not None:
+            counts["max_features"] = self.max_features
+        for name, count in counts.items():
+            if not isinstance(count, Integral):
+                raise InputError(f"{name} must be a whole number, not {count!r}")
         checked_k(self.k)
-        if self.epochs < 1:
-            raise InputError(f"epochs must be at least 1, not {self.epochs}")
+        for name, count in counts.items():
+            if count < 1:
+                raise InputError(f"{name} must be at least 1, not {count}")
+        if self.shards > _MOST_SHARDS:
+            raise InputError(f"shards must be at most {_MOST_SHARDS:,}, not {self.shards}")
         for name in (
             "learning_rate",
             "dense_rate",

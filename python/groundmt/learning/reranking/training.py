@@ -1,14 +1,10 @@
 """Trains a reranker with one of the response-based learners, or one of the tuners."""
 
-import logging
-import math
-from collections import Counter, deque
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
-from typing import Any
-
-import numpy as np
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from groundmt import progress
 from groundmt.errors import InputError, naming
@@ -19,17 +15,19 @@ from groundmt.learning.lessons import Lesson, for_each_example
 from groundmt.learning.online import learn_online, shuffled
 from groundmt.learning.reranking.lists import SCORE, NBestList, ranked, tokenise
 from groundmt.learning.reranking.reranker import Lists, Reranker, with_lists
+from groundmt.learning.reranking.scales import dense_scales, score_direction
 from groundmt.translation.kbest import KBest
 from groundmt.translation.weights import Weights
+
+if TYPE_CHECKING:
+    from groundmt.learning.tuning.sheets import Sheet
 
 # A short list's scores, in standard deviations, lie much further apart than a decoder's do.
 # docs/reranking.md has the cross-validation.
 _SCORE_WEIGHT = 0.1
 _DEFAULTS = {"margin": 2.0, "dense_rate": 0.02}
-# Differences below this share of a feature's size are rounding.
-_PRECISION = 1e-12
 
-_log = logging.getLogger(__name__)
+_Case = tuple[int, Example, NBestList]
 
 
 def train_reranker(
@@ -59,23 +57,19 @@ def train_reranker(
         if source.strip() and len(hypotheses):
             with naming(f"the list with id {number}"):
                 cases.append((number + 1, examples[number], NBestList(source, hypotheses)))
-    if not any(len(given.originals) > 1 for _, _, given in cases):
+    usable = [given for _, _, given in cases]
+    if not any(len(given.originals) > 1 for given in usable):
         raise InputError("no list has two different hypotheses to choose from")
 
     words = optimizer != "mert" if word_features is None else word_features
-    scales = _scales([given for _, _, given in cases])
-    start = Reranker(
-        {SCORE: _SCORE_WEIGHT * _direction([given for _, _, given in cases])}, scales, words
-    )
+    scales = dense_scales(usable)
+    start = Reranker({SCORE: _SCORE_WEIGHT * score_direction(usable)}, scales, words)
     if optimizer:
         weights = _tune(start, cases, feedback, optimizer, seed, threads, **settings)
     else:
         name = learner or ("rampion" if feedback is None else "rebol")
         weights = _learn(start, cases, feedback, name, seed, **settings)
     return Reranker({name: weight for name, weight in weights.items() if weight}, scales, words)
-
-
-_Case = tuple[int, Example, NBestList]
 
 
 def _learn(
@@ -123,22 +117,22 @@ def _tune(
     threads: int | None,
     **settings: Any,
 ) -> dict[str, float]:
-    from groundmt.learning.tuning.judges import function_judge, reference_judge
-    from groundmt.learning.tuning.weights import OPTIMIZERS, tune_weights
+    from groundmt.learning.tuning.judges import ListJudge, reference_judge
+    from groundmt.learning.tuning.sheets import sheets_of
+    from groundmt.learning.tuning.weights import find_optimizer, tune_weights
 
     if unknown := settings.keys() - {"metric", "iterations"}:
         raise InputError(
             f"an optimizer has no setting {min(unknown)}; it has metric and iterations"
         )
     # These come before any feedback is paid for.
-    if optimizer not in OPTIMIZERS:
-        raise InputError(f"the optimizer must be one of {', '.join(OPTIMIZERS)}, not {optimizer!r}")
+    find_optimizer(optimizer)
     if optimizer == "mert" and start.word_features:
         raise InputError("MERT cannot tune word features; choose mira, pro or xbleu")
     if feedback is not None and "metric" in settings:
         raise InputError("the feedback is what an optimizer maximises; leave out the metric")
 
-    metric, judges = settings.pop("metric", "bleu"), []
+    metric, judges = settings.pop("metric", "bleu"), list[ListJudge]()
     lists = [given for _, _, given in cases]
     if feedback is None:
         for number, example, _ in cases:
@@ -148,29 +142,28 @@ def _tune(
     else:
         for given, rewards in zip(lists, _rewards(cases, Judge.of(feedback)), strict=True):
             given.rows = [row for row in given.rows if row[0] in rewards]
-            judges.append(function_judge(rewards.__getitem__))
+            judges.append(partial(_looked_up, rewards))
     sparse = optimizer != "mert"
     forests = [
         given.forest(start.scales, sparse=sparse, words=start.word_features) for given in lists
     ]
 
-    def kbest_all(named: dict[str, float]) -> list[KBest]:
+    def sheets(named: dict[str, float], _: object) -> Iterator["Sheet"]:
         weights = Weights(named)
-        return [ranked(forest, weights) for forest in forests]
+        return sheets_of((ranked(forest, weights) for forest in forests), judges)
 
-    settings |= {
-        "optimizer": optimizer,
-        "sparse_features": sparse,
-        "seed": seed,
-        "threads": threads,
-    }
-    return tune_weights(kbest_all, start.weights, judges, **settings)
+    settings |= {"optimizer": optimizer, "seed": seed, "threads": threads}
+    return tune_weights(sheets, start.weights, sparse_features=sparse, **settings)
+
+
+def _looked_up(rewards: dict[str, float], entries: KBest) -> list[float]:
+    return [rewards[text] for text in entries.texts]
 
 
 def _rewards(cases: Sequence[_Case], judge: Judge) -> list[dict[str, float]]:
     """A tuner needs them all at once. Hypotheses that get none are left out of its lists."""
     found = []
-    with progress.step("Asking for feedback", len(cases)) as advance:
+    with progress.step("Asking for feedback", len(cases)) as advance, judge.keeping_receipts():
         for _, example, given in cases:
             texts = list(given.originals)[: int(min(judge.calls_per_example, len(given.originals)))]
             verdicts = judge.verdicts(example, list(map(given.original_text, texts)))
@@ -180,35 +173,3 @@ def _rewards(cases: Sequence[_Case], judge: Judge) -> list[dict[str, float]]:
     judge.check_working()
     judge.report()
     return found
-
-
-def _scales(lists: Sequence[NBestList]) -> dict[str, float]:
-    """For each feature that most hypotheses have, its standard deviation within a list.
-
-    In these units the same step sizes and margins suit any system's scores.
-    """
-    counts = Counter(name for given in lists for _, features in given.rows for name in features)
-    dense = [name for name, count in counts.items() if 2 * count > counts[SCORE]]
-    tables = [
-        np.array([[features.get(name, 0.0) for name in dense] for _, features in given.rows])
-        for given in lists
-        if len(given.rows) > 1
-    ]
-    spreads = np.sqrt(np.mean([table.var(axis=0) for table in tables], axis=0))
-    sizes = np.max([np.abs(table).max(axis=0) for table in tables], axis=0)
-    return dict(
-        zip(dense, np.where(spreads > _PRECISION * sizes, spreads, 1.0).tolist(), strict=True)
-    )
-
-
-def _direction(lists: Sequence[NBestList]) -> float:
-    steps = {
-        math.copysign(1, later[SCORE] - earlier[SCORE])
-        for given in lists
-        for (_, earlier), (_, later) in pairwise(given.rows)
-        if later[SCORE] != earlier[SCORE]
-    }
-    if steps != {1}:
-        return 1.0
-    _log.warning("the scores rise along every list, so they are taken as costs: lower is better")
-    return -1.0

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Mapping
 from math import log2
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from groundmt.learning.line_search import Array
 from groundmt.learning.tuning.pool import Pool
+from groundmt.learning.tuning.sheets import Sheet
 from groundmt.translation.decoder import is_sparse_feature
-from groundmt.translation.kbest import KBest
 
 
 class Columns:
@@ -42,12 +41,11 @@ class Columns:
     def dense_axes(self) -> list[dict[str, float]]:
         return [{name: 1.0} for name in self._numbers if not is_sparse_feature(name)]
 
-    def pool(self, lists: Iterable[tuple[KBest, ArrayLike]]) -> Pool:
-        """Of lists with their statistics, in one matrix: making one for each list is slow."""
+    def pool(self, sheets: Iterable[Sheet]) -> Pool:
+        """In one matrix: making one for each list is slow."""
         values, columns, lengths, statistics, sentences = [], [], [], [], []
-        for sentence, (entries, counts) in enumerate(lists):
-            if rows := len(entries):
-                cells, own_columns, bounds, names = entries.native.features(rows)
+        for sentence, (cells, own_columns, bounds, names, counts, _) in enumerate(sheets):
+            if rows := len(bounds) - 1:
                 places = np.array([self._place(name) for name in names]).reshape(-1, 2)
                 columns.append(places[:, 0].astype(np.int32)[own_columns])
                 values.append(cells * places[own_columns, 1])
@@ -58,6 +56,8 @@ class Columns:
             return Pool.of([])
         bounds = np.concatenate([[0], *lengths]).cumsum()
         shape = len(bounds) - 1, len(self._numbers) + 1
+        # scipy would widen the columns to match 64-bit bounds.
+        bounds = bounds.astype(np.int32) if bounds[-1] < 2**31 else bounds
         table = csr_array((np.concatenate(values), np.concatenate(columns), bounds), shape)
         if self._fixed:
             table.sum_duplicates()

@@ -14,11 +14,11 @@ from groundmt.translation.kbest import KBest
 
 METRICS = ("bleu", "chrf")
 
-Judge = Callable[[KBest], ArrayLike]
+ListJudge = Callable[[KBest], ArrayLike]
 """Gives each entry a gain, or a row of BLEU's statistics."""
 
 
-def reference_judge(metric: str, references: Sequence[str]) -> Judge:
+def reference_judge(metric: str, references: Sequence[str]) -> ListJudge:
     """By one of `METRICS`, against references that are tokenised as the entries are."""
     if metric not in METRICS:
         raise InputError(f"the metric must be {', '.join(METRICS)} or a function, not {metric!r}")
@@ -29,10 +29,9 @@ def reference_judge(metric: str, references: Sequence[str]) -> Judge:
     return lambda entries: entries.bleu_statistics(references)
 
 
-def function_judge(worth: Callable[[str], float]) -> Judge:
-    """By a function, which is called once for each distinct text."""
-    remembered = cache(lambda text: _checked(worth(text)))
-    return lambda entries: list(map(remembered, entries.texts))
+def remembered(worth: Callable[[str], float]) -> Callable[[str], float]:
+    """A user's metric, which is checked, and called once for each distinct text."""
+    return cache(lambda text: _checked(worth(text)))
 
 
 def _checked(worth: object) -> float:

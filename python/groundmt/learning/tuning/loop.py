@@ -48,6 +48,7 @@ def decode_and_merge(
         if iteration == iterations or not len(latest.sentences):
             break
         merged = (merged or latest).merged(latest)
+        del lists, latest
         # The lists say little about distant weights, so a step can ruin the output. Its lists are
         # a useful warning, but the next step starts from the best weights, and is shorter.
         start = tried[-1]

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # How many average sentences surround an entry when its gain is measured.
 _CONTEXT_SENTENCES = 20
+# Hashing takes several times a table's memory.
+_ROWS_AT_ONCE = 2048
 
 
 class Candidates(NamedTuple):
@@ -60,22 +62,29 @@ class Pool:
 
     def merged(self, newer: Self) -> Self:
         """Entries of a sentence with the same features and statistics are kept once."""
-        both = type(self)(
-            _stacked([self.features, newer.features]),
-            np.vstack([self.statistics, newer.statistics]),
-            np.concatenate([self.sentences, newer.sentences]),
-        )
-        rows = np.sort(np.unique(both._hashes(), return_index=True)[1])
-        rows = rows[np.argsort(both.sentences[rows], kind="stable")]
-        return type(self)(both.features[rows], both.statistics[rows], both.sentences[rows])
+        firsts = np.unique(np.concatenate([self._hashes, newer._hashes]), return_index=True)[1]
+        own, added = np.split(np.sort(firsts), [np.count_nonzero(firsts < len(self.sentences))])
+        is_wider = newer.features.shape[1] > self.features.shape[1]
+        if len(own) == len(self.sentences) and not added.size and not is_wider:
+            return self
+        added -= len(self.sentences)
+        sentences = np.concatenate([self.sentences, newer.sentences[added]])
+        rows = np.concatenate([own, np.arange(len(self.sentences), len(sentences))])
+        rows = rows[np.argsort(sentences[rows], kind="stable")]
+        features = _stacked([self.features, newer.features[added]])[rows]
+        statistics = np.vstack([self.statistics, newer.statistics[added]])
+        return type(self)(features, statistics[rows], sentences[rows])
 
+    @cached_property
     def _hashes(self) -> NDArray[np.uint64]:
         """64 bits for each entry, which do not depend on the order of its cells."""
-        table, width = self.features, self.statistics.shape[1]
-        sums = np.zeros(len(table.data) + 1, np.uint64)
-        np.cumsum(_mixed(table.data, table.indices), out=sums[1:])
-        counts = _mixed(self.statistics, -1 - np.arange(width)).sum(axis=1)
-        return _mixed((np.diff(sums[table.indptr]) + counts).view(np.float64), self.sentences)
+        hashes = _mixed(self.statistics, -1 - np.arange(self.statistics.shape[1])).sum(axis=1)
+        for start in range(0, len(hashes), _ROWS_AT_ONCE):
+            table = self.features[start : start + _ROWS_AT_ONCE]
+            sums = np.zeros(len(table.data) + 1, np.uint64)
+            np.cumsum(_mixed(table.data, table.indices), out=sums[1:])
+            hashes[start : start + _ROWS_AT_ONCE] += np.diff(sums[table.indptr])
+        return _mixed(hashes.view(np.float64), self.sentences)
 
     @cached_property
     def starts(self) -> NDArray[np.intp]:

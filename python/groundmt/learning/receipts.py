@@ -1,0 +1,38 @@
+"""The verdicts that an unfinished step has paid for, so that it need not pay again after a kill."""
+
+import json
+from collections import defaultdict, deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from groundmt.learning.cache import decoded, encoded
+from groundmt.learning.feedback import Example, Verdict
+from groundmt.learning.identity import example_key
+
+
+class Receipts:
+    """Unlike a cached verdict, each is used once and counts as a call, as it did the first time."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._unused: defaultdict[tuple[str, str], deque[Verdict]] = defaultdict(deque)
+        for line in path.read_bytes().splitlines() if path.exists() else ():
+            # A kill may have cut a line short.
+            with suppress(ValueError):
+                key, verdicts = json.loads(line)
+                for text, verdict in verdicts.items():
+                    self._unused[key, text].append(decoded(verdict))
+
+    def take(self, example: Example, translations: Sequence[str]) -> dict[str, Verdict]:
+        if not self._unused:
+            return {}
+        key = example_key(example)
+        waiting = {text: self._unused.get((key, text)) for text in translations}
+        return {text: verdicts.popleft() for text, verdicts in waiting.items() if verdicts}
+
+    def write(self, example: Example, verdicts: Mapping[str, Verdict]) -> None:
+        line = json.dumps([example_key(example), {t: encoded(v) for t, v in verdicts.items()}])
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with self._path.open("a", encoding="ascii") as file:
+            file.write(f"\n{line}")
