@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from itertools import product
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from click.testing import CliRunner
 
 import groundmt as gmt
 from groundmt.cli.app import app
+from groundmt.concurrency import map_jobs
 from groundmt.data import checkpoints
 from test_model_kinds import SENTENCES, english, german, pcfg, trained
 
@@ -170,15 +172,35 @@ def test_a_full_disk_is_named_and_leaves_the_earlier_model(files, limit):
     assert (contents("model"), here()) == (before, listed)
 
 
-@posix
-@pytest.mark.parametrize("search", ["chart", "stacks"])
-def test_ctrl_c_stops_a_search_that_would_take_hours(search, tmp_path):
+def slow_decoder(search):
     words = list("abcdefghijkl")
     rules = [f"[X] ||| x ||| {word}" for word in words] + ["[X] ||| [X,1] [X,2] ||| [2] [1]"]
     lm = gmt.LanguageModel.train(map(" ".join, product(words, repeat=3)), order=4)
     settings = gmt.SearchSettings(search=search, pop_limit=10**5, reordering_limit=63)
-    decoder = gmt.Decoder(gmt.Grammar(rules), lm, {"LanguageModel": 1}, settings)
-    gmt.Model(decoder).save(tmp_path / "model")
+    return gmt.Decoder(gmt.Grammar(rules), lm, {"LanguageModel": 1}, settings)
+
+
+def test_a_failure_in_one_thread_stops_native_work_in_another():
+    started, stopped = threading.Event(), []
+    decoder = slow_decoder("chart").with_rule_features({"Start": lambda _: started.set() or 0})
+
+    def job(fails):
+        if fails:
+            started.wait()
+            raise ValueError("failed")
+        with pytest.raises(KeyboardInterrupt):
+            decoder.translate("x " * 1000)
+        stopped.append(True)
+
+    with pytest.raises(ValueError, match="failed"):
+        map_jobs(job, [False, True], threads=2)
+    assert stopped
+
+
+@posix
+@pytest.mark.parametrize("search", ["chart", "stacks"])
+def test_ctrl_c_stops_a_search_that_would_take_long(search, tmp_path):
+    gmt.Model(slow_decoder(search)).save(tmp_path / "model")
     (tmp_path / "signals.py").write_text(
         "import os, signal, threading\n"
         "timer = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])\n"

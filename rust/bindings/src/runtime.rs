@@ -59,7 +59,7 @@ pub fn run<T: Send>(
                     // The job panicked, and leaving the scope passes that on.
                     Err(RecvTimeoutError::Disconnected) => return Err(Error::Interrupted),
                     Err(RecvTimeoutError::Timeout) if signal.is_ok() => {
-                        signal = Python::attach(|py| py.check_signals());
+                        signal = Python::attach(check_stop);
                     }
                     Err(RecvTimeoutError::Timeout) => {}
                 }
@@ -71,6 +71,12 @@ pub fn run<T: Send>(
     });
     signal?;
     outcome.or_raise()
+}
+
+/// Only the main thread gets signals. It passes Ctrl-C on to the others by cancelling their jobs.
+fn check_stop(py: Python<'_>) -> PyResult<()> {
+    py.check_signals()?;
+    py.import("groundmt.progress")?.call_method0("check_cancelled").map(drop)
 }
 
 /// For a user's function that a job has called, and that calls back. The pool's workers may all be
