@@ -322,11 +322,11 @@ def test_a_plain_rule_applies_at_a_node_with_its_words(to_japanese):
     assert decoder.kbest(tree_input(TREE), 1, rules=term)[0].text == "彼 は 官邸 を 訪問 した"
 
 
-def test_an_unknown_word_takes_an_open_class_tag_and_the_rest_is_glued():
+@pytest.mark.parametrize("copies", [1, 2])
+def test_an_unknown_word_takes_an_open_class_tag_and_the_rest_is_glued(copies):
     trees = [Tree.parse(f"(NP (DT the) (NN {noun}))") for noun in ("cat", "dog")]
-    model = string_to_tree(
-        ["その 猫", "その 犬"], ["the cat", "the dog"], trees, [[(0, 0), (1, 1)]] * 2
-    )
+    corpus = ["その 猫", "その 犬"], ["the cat", "the dog"], trees, [[(0, 0), (1, 1)]] * 2
+    model = string_to_tree(*(part * copies for part in corpus))
     decoder = gmt.Decoder(model.rules, (), *model[1:])
     assert str(target_tree(decoder.kbest("その 鳥", 1))) == "(NP (DT the) (NN 鳥))"
     glued = target_tree(decoder.kbest("その 猫 その 犬", 1))
@@ -383,3 +383,13 @@ def test_training_data_that_does_not_fit_is_refused(trees, links, message):
 def test_settings_out_of_range_are_refused():
     with pytest.raises(gmt.InputError, match="max_size must be from 1 to 8"):
         TreeRuleSettings(max_size=30)
+
+
+def test_a_rule_with_hundreds_of_gaps_attaches_unaligned_words_in_one_way():
+    count = 400
+    tree = Tree.flat(" ".join(f"w{n}" for n in range(count)))
+    order = [*range(0, count, 2), *range(1, count, 2)]
+    string = " ".join(f"v{n} unaligned" for n in order)
+    links = [(word, 2 * position) for position, word in enumerate(order)]
+    lines = str(corpus_rules([(tree, string, links)] * 2, "source")).splitlines()
+    assert sum(f",{count - 1}]" in line for line in lines) == 1

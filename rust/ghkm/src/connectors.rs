@@ -9,7 +9,7 @@ use groundmt_grammar::{Label, Names, Rule, RuleGroup, Symbol};
 use crate::spelling::{Bone, skeleton_name};
 use crate::treebank::{Mark, Treebank};
 
-/// A tag is open-class if it has this share of the words that occur once.
+/// A tag is open-class if it has this share of the rarest words, which mostly occur once.
 const OPEN_CLASS_SHARE: f32 = 0.05;
 
 /// The groups still lack their names.
@@ -36,10 +36,11 @@ pub fn connectors(treebank: &Treebank, names: &mut Names) -> Vec<RuleGroup> {
     groups
 }
 
-/// For each label, whether it is ever a root, and how many words that occur once it is the tag of.
+/// For each label, whether it is ever a root, and how often it is the tag of one of the rarest words.
 fn census(treebank: &Treebank) -> (Vec<bool>, Vec<f32>) {
     let mut counts = vec![0_u32; treebank.tree_side.vocabulary.len()];
     treebank.tree_side.sentences.items().iter().for_each(|&word| counts[word as usize] += 1);
+    let rarest = counts.iter().copied().filter(|&count| count > 0).min();
     let labels = treebank.labels.len();
     let (mut is_root, mut rare_words) = (vec![false; labels], vec![0.0; labels]);
     for pair in (0..treebank.len()).map(|index| treebank.pair(index)) {
@@ -49,7 +50,7 @@ fn census(treebank: &Treebank) -> (Vec<bool>, Vec<f32>) {
         for neighbours in pair.marks.windows(2) {
             if let [Mark::Open(tag), Mark::Word(at)] = *neighbours {
                 rare_words[tag as usize] +=
-                    f32::from(counts[pair.words[at as usize] as usize] == 1);
+                    f32::from(Some(counts[pair.words[at as usize] as usize]) == rarest);
             }
         }
     }

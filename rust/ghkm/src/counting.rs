@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::fragments::instances;
 use crate::frontier::Frontier;
+use crate::sorting::sort;
 use crate::spelling::Spelled;
 use crate::treebank::Treebank;
 use crate::{Direction, Settings};
@@ -50,12 +51,10 @@ pub fn count(
     let pairs = (0..treebank.len()).into_par_iter().take_any_while(|_| interrupt.check().is_ok());
     let mut all: Vec<_> =
         pairs.flat_map_iter(|pair| occurrences(treebank, pair, settings)).collect();
-    interrupt.check()?;
-    all.par_sort_unstable();
-    interrupt.check()?;
-    let mut kept = frequent(&all, treebank.labels.len(), settings.min_count);
+    sort(&mut all, Occurrence::cmp, interrupt)?;
+    let mut kept = frequent(&all, treebank.labels.len(), settings.min_count, interrupt)?;
     drop(all);
-    kept.par_sort_unstable_by_key(|(example, _)| (example.pair, example.number));
+    sort(&mut kept, |(a, _), (b, _)| (a.pair, a.number).cmp(&(b.pair, b.number)), interrupt)?;
     let by_pair = kept.par_chunk_by(|a, b| a.0.pair == b.0.pair);
     let counted = by_pair.take_any_while(|_| interrupt.check().is_ok()).flat_map_iter(|examples| {
         let pair = treebank.pair(examples[0].0.pair as usize);
@@ -96,9 +95,15 @@ fn occurrences(
 }
 
 /// An example of each rule that is kept, with its counts.
-fn frequent(sorted: &[Occurrence], labels: usize, min_count: usize) -> Vec<(Occurrence, Counts)> {
+fn frequent(
+    sorted: &[Occurrence],
+    labels: usize,
+    min_count: usize,
+    interrupt: &Interrupt,
+) -> Result<Vec<(Occurrence, Counts)>> {
     let mut kept = Vec::new();
     for alike in sorted.chunk_by(|a, b| a.source == b.source) {
+        interrupt.check()?;
         for rule in alike.chunk_by(|a, b| a.target == b.target) {
             if rule.len() >= min_count || rule.iter().any(|each| each.is_basic) {
                 let variants = rule.chunk_by(|a, b| a.variant == b.variant);
@@ -111,6 +116,7 @@ fn frequent(sorted: &[Occurrence], labels: usize, min_count: usize) -> Vec<(Occu
     let mut targets: FxHashMap<u64, u32> = kept.iter().map(|(each, _)| (each.target, 0)).collect();
     let mut labels = vec![0; labels];
     for each in sorted {
+        interrupt.check()?;
         labels[each.label as usize] += 1;
         if let Some(count) = targets.get_mut(&each.target) {
             *count += 1;
@@ -119,5 +125,5 @@ fn frequent(sorted: &[Occurrence], labels: usize, min_count: usize) -> Vec<(Occu
     for (example, counts) in &mut kept {
         (counts.target, counts.label) = (targets[&example.target], labels[example.label as usize]);
     }
-    kept
+    Ok(kept)
 }

@@ -8,6 +8,9 @@ use crate::frontier::{Frontier, Nodes};
 use crate::treebank::Treebank;
 use crate::{Direction, Settings};
 
+/// The ways to attach unaligned words grow with a power of the gaps. A rule with more has one way.
+const MAX_GAPS_TO_ATTACH: usize = 32;
+
 /// A frontier node, and the part of the string that goes with it.
 #[derive(Clone)]
 pub struct Placed {
@@ -43,8 +46,9 @@ pub fn instances(treebank: &Treebank, frontier: &Frontier, settings: &Settings) 
             let mut gaps: SmallVec<[Placed; 3]> = gaps.into_iter().map(placed).collect();
             gaps.sort_unstable_by_key(|gap| gap.span.start);
             let is_basic = is_aligned && size == 1 && leaves <= settings.max_leaves;
+            let attaches = is_aligned && gaps.len() <= MAX_GAPS_TO_ATTACH;
+            let spare = if attaches { settings.max_unaligned } else { 0 };
             let mut instance = Instance { root: placed(root), gaps, is_basic };
-            let spare = if is_aligned { settings.max_unaligned } else { 0 };
             attach(frontier, &mut instance, 0, spare, &mut found);
         }
     }

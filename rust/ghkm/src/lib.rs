@@ -10,6 +10,7 @@ mod fragments;
 mod frontier;
 mod scoring;
 mod settings;
+mod sorting;
 mod spelling;
 mod treebank;
 

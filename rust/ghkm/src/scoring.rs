@@ -1,5 +1,6 @@
 //! From counted rules to a grammar.
 
+use std::cmp::Ordering;
 use std::f32::consts::LOG10_E;
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 
 use crate::connectors::connectors;
 use crate::counting::{Counted, Counts, count};
+use crate::sorting::sort;
 use crate::spelling::{Spelled, names, skeleton_name};
 use crate::treebank::Treebank;
 use crate::{Direction, Settings};
@@ -33,6 +35,8 @@ const FEATURES: [&str; 11] = [
 struct Scored {
     rule: Spelled,
     count: u32,
+    /// In the corpus's order, which breaks ties.
+    position: usize,
     lexical_cost: f32,
     values: [f32; FEATURES.len()],
 }
@@ -49,13 +53,11 @@ pub fn extract(
     check_links(&sources.sentences, &targets.sentences, links)?;
     let treebank = Treebank::new([sources, targets], trees, links, direction, interrupt)?;
     let lexicon = Lexicon::new(sources, targets, links, interrupt)?;
-    let counted = count(&treebank, settings, interrupt)?.into_par_iter();
-    let mut rules: Vec<_> = counted.map(|rule| scored(rule, &lexicon, sources)).collect();
-    rules.par_sort_by(|a, b| {
-        let likelier = b.count.cmp(&a.count).then(a.lexical_cost.total_cmp(&b.lexical_cost));
-        (&a.rule.source, a.rule.label).cmp(&(&b.rule.source, b.rule.label)).then(likelier)
-    });
-    interrupt.check()?;
+    let counted = count(&treebank, settings, interrupt)?.into_par_iter().enumerate();
+    let counted = counted.take_any_while(|_| interrupt.check().is_ok());
+    let mut rules: Vec<_> =
+        counted.map(|(position, rule)| scored(rule, position, &lexicon, sources)).collect();
+    sort(&mut rules, by_source_and_merit, interrupt)?;
 
     let mut names = names(&treebank);
     names.features = FEATURES.into_iter().collect();
@@ -89,7 +91,20 @@ pub fn extract(
     Ok(Grammar::new(names.clone(), groups))
 }
 
-fn scored(Counted { rule, counts }: Counted, lexicon: &Lexicon, sources: &Corpus) -> Scored {
+fn by_source_and_merit(a: &Scored, b: &Scored) -> Ordering {
+    (&a.rule.source, a.rule.label)
+        .cmp(&(&b.rule.source, b.rule.label))
+        .then(b.count.cmp(&a.count))
+        .then(a.lexical_cost.total_cmp(&b.lexical_cost))
+        .then(a.position.cmp(&b.position))
+}
+
+fn scored(
+    Counted { rule, counts }: Counted,
+    position: usize,
+    lexicon: &Lexicon,
+    sources: &Corpus,
+) -> Scored {
     // Like a gap, a bracket has no lexical weight.
     let is_word =
         |symbol: &Symbol| symbol.word().is_some_and(|id| id < sources.vocabulary.len() as WordId);
@@ -112,5 +127,5 @@ fn scored(Counted { rule, counts }: Counted, lexicon: &Lexicon, sources: &Corpus
         f32::from(count == 1),
         f32::from(!rule.source.iter().any(is_word)),
     ];
-    Scored { rule, count, lexical_cost: source_cost + target_cost, values }
+    Scored { rule, count, position, lexical_cost: source_cost + target_cost, values }
 }

@@ -7,13 +7,13 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use groundmt_text::{Error, Result, is_space};
+use groundmt_text::{Error, Interrupt, Result, is_space};
 
 use crate::tree::too_deep;
 use crate::{MAX_DEPTH, ROOT, Tree, TreeBuilder};
 
 /// Every tree of a text, with its lines. A line between trees that starts with `#` is a comment.
-pub fn read(text: &str) -> Result<Vec<(Tree, RangeInclusive<usize>)>> {
+pub fn read(text: &str, interrupt: &Interrupt) -> Result<Vec<(Tree, RangeInclusive<usize>)>> {
     let (mut trees, mut builder) = (Vec::new(), TreeBuilder::default());
     let (mut first_line, mut awaits_label) = (0, false);
     for (number, line) in (1..).zip(text.split('\n')) {
@@ -21,6 +21,7 @@ pub fn read(text: &str) -> Result<Vec<(Tree, RangeInclusive<usize>)>> {
             continue;
         }
         for piece in pieces(line) {
+            interrupt.check()?;
             if std::mem::take(&mut awaits_label) {
                 let unlabelled = matches!(piece, "(" | ")");
                 if piece == "(" && builder.depth() > 0 {

@@ -1,9 +1,9 @@
 use groundmt_syntax::{Node, TreeBuilder, brackets};
-use groundmt_text::{Error, is_space, tokens};
+use groundmt_text::{Error, Interrupt, is_space, tokens};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
-use crate::runtime::OrRaise;
+use crate::runtime::{OrRaise, run};
 
 /// An immutable phrase-structure tree, whose leaves are words. `str()` gives Penn brackets.
 ///
@@ -47,7 +47,7 @@ impl Tree {
     /// One tree in Penn brackets, as it is written. An empty text gives the empty tree.
     #[staticmethod]
     fn parse(text: &str) -> PyResult<Self> {
-        let mut trees = brackets::read(text).or_raise()?;
+        let mut trees = brackets::read(text, &Interrupt::default()).or_raise()?;
         match trees.len() {
             0 | 1 => Ok(Self(trees.pop().map(|(tree, _)| tree).unwrap_or_default())),
             count => Err(Error::Input(format!("expected one tree, not {count}"))).or_raise(),
@@ -132,6 +132,6 @@ impl Tree {
 /// Every tree of a text, with its first and last line.
 #[pyfunction]
 pub fn read_brackets(py: Python<'_>, text: &str) -> PyResult<Vec<(Tree, usize, usize)>> {
-    let trees = py.detach(|| brackets::read(text)).or_raise()?;
+    let trees = run(py, Some(1), |interrupt| brackets::read(text, interrupt))?;
     Ok(trees.into_iter().map(|(tree, lines)| (Tree(tree), *lines.start(), *lines.end())).collect())
 }
