@@ -126,6 +126,17 @@ def test_a_trained_grammar_takes_unknown_words_and_the_tokenizers_output(trained
     assert "(VBD didn) (RB 't)" in str(trained.parse("she didn 't go"))
 
 
+def test_a_treebank_without_rare_words_takes_unknown_words_of_any_tag():
+    treebank = [VISIT] * 3 + [VISIT.replace("white", "red")] * 2
+    tree = Pcfg.train(map(Tree.parse, treebank)).parse("we sold a green boat")
+    assert tree == Tree.parse(VISIT).with_words(tree.words)
+
+
+def test_training_takes_trees_and_not_a_file_name():
+    with pytest.raises(InputError, match="read_trees"):
+        Pcfg.train("treebank.ptb")
+
+
 tags = st.builds(Tree, st.sampled_from("AB"), st.sampled_from([["a"], ["B"], ["."], ["c", "d"]]))
 treebank_trees = st.recursive(
     tags,
@@ -191,10 +202,8 @@ def test_the_commands_keep_lines_in_step_and_count_flat_trees(cli, tmp_path):
         f"2 of 4 sentences got a flat tree: they have no parse, or over {MAX_WORDS}"
         in result.stderr
     )
-    assert (
-        "one of the treebanks"
-        in cli("syntax", "train", treebank, "--out", treebank, status=2).stderr
-    )
+    refusal = cli("syntax", "train", "-", "--out", treebank, input=TREEBANK, status=2).stderr
+    assert "is not a saved PCFG" in refusal and treebank.read_text() == TREEBANK
     assert "no trees" in cli("syntax", "train", "-", "--out", pcfg, status=2).stderr
 
 

@@ -79,6 +79,7 @@ def test_empty_trees_keep_their_place(read, tmp_path):
     assert read("(A a)\n(B b)\n\n(())\n(C c)\n") == ["(A a)", "(B b)", "", "", "(C c)"]
     assert read("(A a)\n\n(B b)\n\n") == ["(A a)", "(B b)"]
     assert read("") == []
+    assert read("\n\n") == ["", ""]
     written = [Tree.parse(text) for text in ("", VISIT, "", VISIT, "")]
     write_trees(tmp_path / "out.gz", written)
     assert read_trees(tmp_path / "out.gz") == written
@@ -120,7 +121,6 @@ def conllu(*heads):
         (conllu(0, "_"), "line 2: expected the number of a head"),
         (conllu(0) + conllu(0), "line 2: .* a blank line must end each sentence"),
         ("1\tword\n", "10 tab-separated columns"),
-        (conllu(*range(MAX_WORDS + 1)), f"may have {MAX_WORDS} words"),
     ],
     ids=lambda text: text[:20],
 )
@@ -134,6 +134,12 @@ def test_the_deepest_trees_work(read):
     assert deepest.dependencies() == [None, *range(MAX_WORDS - 1)]
     with pytest.raises(InputError, match="levels"):
         Tree("A", [deepest])
+
+
+def test_a_longer_dependency_tree_is_flat_and_the_others_are_read(read, caplog):
+    long, short = read(conllu(*range(MAX_WORDS + 1)) + "\n" + conllu(0))
+    assert (long, short) == (f"(ROOT{' (X w)' * (MAX_WORDS + 1)})", "(ROOT (dep (X w)))")
+    assert f"over {MAX_WORDS} words got a flat tree" in caplog.text
 
 
 def test_new_words_keep_their_tags():

@@ -11,6 +11,7 @@ from groundmt.cli.streams import input_batches, print_lines
 from groundmt.data.files import STANDARD_INPUT, read_lines
 from groundmt.errors import naming
 from groundmt.syntax.pcfg import Pcfg, count_flat_trees, warn_of_flat_trees
+from groundmt.syntax.pcfg_files import is_saved_pcfg
 from groundmt.syntax.preordering import METHODS, Preordering
 from groundmt.syntax.treebanks import read_trees
 from groundmt.syntax.trees import Tree
@@ -29,15 +30,18 @@ def command() -> None:
 @command.command()
 @click.argument("treebanks", metavar="TREES...", nargs=-1, required=True, type=_tree_file)
 @click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The PCFG."
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    required=True,
+    help="The PCFG. An earlier one is replaced; any other file is refused.",
 )
 def train(treebanks: Sequence[str], out: Path) -> None:
     """Estimate a PCFG from files of Penn brackets or CoNLL-U.
 
     Example: groundmt syntax train "$(groundmt data get gum)"/*.ptb --out english.pcfg
     """
-    if out.exists() and any(name != STANDARD_INPUT and out.samefile(name) for name in treebanks):
-        raise click.UsageError(f"{out} is one of the treebanks; choose another name for --out")
+    if out.is_file() and out.stat().st_size and not is_saved_pcfg(out):
+        raise click.UsageError(f"{out} exists and is not a saved PCFG; choose another --out")
     trees = (tree for path in treebanks for tree in read_trees(path, function_tags=True))
     with progress.step("Estimating the PCFG"):
         Pcfg.train(trees).save(out)

@@ -1,5 +1,6 @@
 """Dependency trees, in the shape of phrase structure."""
 
+import logging
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from groundmt.syntax.trees import MAX_DEPTH, ROOT, Tree
 
 MAX_WORDS = MAX_DEPTH - 2
 """A chain of so many words, with its root and last tag, nests as deep as a tree may."""
+
+_log = logging.getLogger(__name__)
 
 
 class Token(NamedTuple):
@@ -22,10 +25,13 @@ class Token(NamedTuple):
 def from_dependencies(tokens: Sequence[Token]) -> Tree:
     """Each word makes a phrase, named after its relation, of its tag and its dependents' phrases.
 
-    A dependent whose arc would cross another phrase is attached higher up.
+    A dependent whose arc would cross another phrase is attached higher up. Over `MAX_WORDS`, the
+    tree is flat.
     """
     if len(tokens) > MAX_WORDS:
-        raise InputError(f"a dependency tree may have {MAX_WORDS} words, not {len(tokens)}")
+        start = " ".join(token.word for token in tokens[:20])
+        _log.warning("a sentence of over %d words got a flat tree: %.40s…", MAX_WORDS, start)
+        return Tree(ROOT, [Tree(token.tag, token.word.split()) for token in tokens])
     root = len(tokens)
     for token in tokens:
         if token.head is not None and not 0 <= token.head < root:

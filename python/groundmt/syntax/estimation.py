@@ -18,6 +18,8 @@ _LEAST_UNSEEN = 1e-3
 def estimate(trees: Iterable[Tree]) -> tuple[BinaryRules, Lexicon]:
     counts = _Counts()
     for tree in trees:
+        if not isinstance(tree, Tree):
+            raise InputError("expected trees, which read_trees reads from a file")
         if tree := tree.cleaned(function_tags=True):
             counts.add(tree if tree.label == ROOT else Tree(ROOT, [tree]))
     if not counts.words:

@@ -3,12 +3,15 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from heapq import nsmallest
 from typing import NamedTuple, TypeVar
 
 Counts = Mapping[str, Mapping[str, float]]
 _Key = TypeVar("_Key")
 
 _SUFFIX_LETTERS = 4
+_FEWEST_RARE_WORDS = 100
+"""Unknown words are like those seen once, or in a small treebank like so many of the rarest."""
 # How many observations each more general estimate is worth.
 _SUFFIX_PRIOR = 15
 _WORD_PRIOR = 1
@@ -100,14 +103,15 @@ class Lexicon:
         self._rare: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(int))
         self._tag_cases: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(int))
         types: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(int))
-        rarest = min(sum(symbols.values()) for symbols in words.values())
+        frequencies = {form: sum(symbols.values()) for form, symbols in words.items()}
+        rare = nsmallest(_FEWEST_RARE_WORDS, frequencies.values())[-1]
         for form, symbols in words.items():
-            signatures = list(_signatures(form)) if sum(symbols.values()) == rarest else []
+            signatures = list(_signatures(form)) if frequencies[form] <= rare else []
             for symbol, count in symbols.items():
                 self._totals[symbol] += count
                 types[self._tags[symbol]][symbol] += 1
                 for signature in signatures:
-                    self._rare[signature][self._tags[symbol]] += count
+                    self._rare[signature][self._tags[symbol]] += count / frequencies[form]
         self._symbols = {tag: smoothed(symbols, {}, 0) for tag, symbols in types.items()}
         for key, seen in cases.items():
             for case in seen:

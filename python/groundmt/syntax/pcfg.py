@@ -1,6 +1,5 @@
 """Probabilistic context-free grammars, and parsing with them."""
 
-import json
 import logging
 import sys
 from collections.abc import Iterable, Sequence
@@ -10,16 +9,16 @@ from typing import Any, NamedTuple, Self
 
 from groundmt import _native, progress
 from groundmt.data import files
-from groundmt.errors import InputError, ModelError, naming
+from groundmt.errors import InputError, naming
 from groundmt.syntax.estimation import estimate
 from groundmt.syntax.lexicon import Lexicon, Spelling, WordList
+from groundmt.syntax.pcfg_files import from_json, to_json
 from groundmt.syntax.rules import BinaryRules, Production, binarized, read_productions
 from groundmt.syntax.trees import Tree
 
 MAX_WORDS = 100
 """A longer sentence gets a flat tree, as time grows with the cube of the length."""
 
-_FORMAT = "groundmt pcfg 1"
 _SENTENCES_AT_ONCE = 2000
 _log = logging.getLogger(__name__)
 
@@ -92,39 +91,22 @@ class Pcfg:
     def load(cls, path: files.PathLike) -> Self:
         """Read what `save` wrote, or lines of `parent TAB children TAB probability`."""
         text = files.read_text(path)
-        if not text.lstrip().startswith("{"):
-            with naming(path):
-                return cls.from_rules(read_productions(text))
-        try:
-            stored = json.loads(text)
-            if stored["format"] != _FORMAT:
-                raise ModelError(f"{path} is a {stored['format']!r}, not a {_FORMAT!r}")
-            return cls._from_stored(stored)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise ModelError(f"{path} is damaged, or not a PCFG ({error!r})") from None
+        if text.lstrip().startswith("{"):
+            return cls._from_json(text, path)
+        with naming(path):
+            return cls.from_rules(read_productions(text))
 
     @classmethod
-    def _from_stored(cls, stored: dict[str, Any]) -> Self:
-        rules = [Production(*rule) for rule in stored["rules"]]
-        binary = BinaryRules(stored["start"], rules, stored["labels"])
-        words = stored["words"]
-        for word, symbols in words.items():
-            if not all(symbol in binary.labels and n > 0 for symbol, n in symbols.items()):
-                raise InputError(f"the entry of {word!r} is wrong")
-        if "cases" in stored:
-            return cls(binary, Lexicon(words, stored["cases"], binary.labels))
-        return cls(binary, WordList(words))
-
-    def _stored(self) -> dict[str, Any]:
-        return {"format": _FORMAT, **vars(self._rules), **self._lexicon.stored()}
+    def _from_json(cls, text: str, name: object) -> Self:
+        with naming(name):
+            return cls(*from_json(text, name))
 
     def save(self, path: files.PathLike) -> None:
         """Write one JSON file, compressed if the name says so."""
-        text = json.dumps(self._stored(), ensure_ascii=False, separators=(",", ":"))
-        files.write_lines(path, [text])
+        files.write_lines(path, [to_json(self._rules, self._lexicon)])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._from_stored, (json.loads(json.dumps(self._stored())),)
+        return self._from_json, (to_json(self._rules, self._lexicon), "the pickle")
 
     def parse(self, sentence: str) -> Tree:
         """The most probable tree, or a flat one. Its words are the sentence's tokens."""

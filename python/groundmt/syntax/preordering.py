@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
+from math import isfinite
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +16,7 @@ from groundmt.errors import InputError, ModelError
 from groundmt.syntax.head_final import head_final
 from groundmt.syntax.patterns import apply_patterns, learn_patterns
 from groundmt.syntax.pcfg import Pcfg
+from groundmt.syntax.pcfg_files import DAMAGED_JSON
 from groundmt.syntax.permutations import Links, permuted
 from groundmt.syntax.trees import Tree
 
@@ -91,9 +93,12 @@ class Preordering:
         try:
             stored = json.loads(files.read_text(path))
             pcfg = Pcfg.load(Path(folder, _PCFG_FILE)) if stored["parses"] else None
-            return cls(stored["method"], pcfg, stored["patterns"])
-        except (ValueError, LookupError, TypeError) as error:
-            raise ModelError(f"{path} is damaged ({error!r})") from None
+            patterns = stored["patterns"]
+            if patterns is not None and not all(map(isfinite, patterns.values())):
+                raise ValueError("a pattern's weight is not finite")
+            return cls(stored["method"], pcfg, patterns)
+        except DAMAGED_JSON as error:
+            raise ModelError(f"{path} is damaged ({error!r:.200})") from None
 
 
 def words_of(source: str | Tree) -> str:

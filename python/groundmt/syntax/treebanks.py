@@ -38,9 +38,9 @@ def write_trees(path: files.PathLike, trees: Iterable[Tree]) -> None:
 def _read_brackets(text: str) -> list[Tree]:
     found = _native.syntax.read_brackets(text)
     by_line = {first: tree for tree, first, last in found if first == last}
-    if len(by_line) < len(found) or all(b > a + 1 for a, b in pairwise(by_line)):
+    if len(by_line) < len(found) or (found and all(b > a + 1 for a, b in pairwise(by_line))):
         return [tree for tree, _, _ in found]
-    lines = enumerate(text.removesuffix("\n").split("\n"), 1)
+    lines = enumerate(text.removesuffix("\n").split("\n") if text else (), 1)
     empty = Tree.parse("")
     return [by_line.get(number, empty) for number, line in lines if not line.startswith("#")]
 
