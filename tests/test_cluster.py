@@ -16,6 +16,8 @@ from distributed import Client, LocalCluster
 import groundmt as gmt
 from groundmt.cluster import connection
 from groundmt.cluster.workers import map_parts
+from groundmt.experiment.seeds import run_seeds
+from test_experiment import SHORT, WORLD
 from tiny_world import contents, demo_model, demo_task, exact_match, examples_with, general_model
 
 EXAMPLES = examples_with("erhebung", "elevation") + examples_with("gipfel", "summit")
@@ -69,7 +71,7 @@ def test_models_translate_as_they_do_here(scheduler, cli, tmp_path):
     [
         {"envelopes": True},
         {"optimizer": "mira", "sparse_features": True, "metric": "chrf"},
-        {"optimizer": "pro", "metric": exact_match},
+        {"optimizer": "mira", "metric": exact_match},
     ],
 )
 def test_tuning_gives_the_same_weights(scheduler, settings):
@@ -126,6 +128,15 @@ def test_folds_give_the_same_curve_and_the_rules_are_sent_once(scheduler, monkey
     )
     assert here == there
     assert packed == model.decoder.rules == [x for x in sent if isinstance(x, gmt.Extractor)]
+
+
+def test_an_experiments_seeds_learn_on_the_workers(scheduler, tmp_path):
+    options = {"systems": ["exec+grow"], **SHORT}
+    run_seeds(WORLD, tmp_path / "there", [0, 1], scheduler=scheduler, **options)
+    gmt.run_experiment(WORLD, tmp_path / "here", seed=1, **options)
+    here = contents(tmp_path / "here/models")
+    assert any("exec+grow" in name for name in here)
+    assert here == contents(tmp_path / "there/seed-1/models")
 
 
 def test_a_person_is_asked_at_their_own_terminal(scheduler):

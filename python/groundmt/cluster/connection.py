@@ -2,6 +2,7 @@
 
 # mypy: allow-untyped-calls
 
+import asyncio
 import logging
 import threading
 import warnings
@@ -26,6 +27,10 @@ _PREFIX = "groundmt "
 
 # Its advice is for data sets. A shard's verdicts are new in each epoch, and must be sent.
 warnings.filterwarnings("ignore", "Sending large graph", module="distributed")
+# Closing a client that has lost its scheduler logs the traceback of its attempt to reconnect.
+logging.getLogger("distributed.client").addFilter(
+    lambda record: not (record.exc_info and record.exc_info[0] is asyncio.CancelledError)
+)
 
 _log = logging.getLogger(__name__)
 _lock = threading.Lock()
