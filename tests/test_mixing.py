@@ -1,9 +1,13 @@
 import math
+import threading
+import time
 from collections import Counter
 
 import pytest
 
 import groundmt as gmt
+from groundmt import progress
+from groundmt.concurrency import map_jobs
 from groundmt.translation.decoder import is_sparse_feature as is_sparse
 from tiny_world import exact_match, examples_with, general_model
 
@@ -89,3 +93,21 @@ def test_mistakes_are_named(settings, message):
 def test_a_reranker_refuses_shards():
     with pytest.raises(gmt.InputError, match="only for adapting a translation model"):
         gmt.train_reranker([["a", "b"]] * 2, FEW[:2], exact_match, shards=2)
+
+
+def test_a_failure_stops_the_jobs_of_other_jobs():
+    started = threading.Event()
+
+    def endless(_):
+        started.set()
+        while True:
+            progress.check_cancelled()
+            time.sleep(0.01)
+
+    def job(fails):
+        if fails and started.wait():
+            raise gmt.InputError("it failed")
+        return map_jobs(endless, [0], threads=1)
+
+    with pytest.raises(gmt.InputError, match="it failed"):
+        map_jobs(job, [False, True], threads=2)

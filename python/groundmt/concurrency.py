@@ -3,13 +3,15 @@
 import os
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from groundmt import progress
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+
+SECONDS_BETWEEN_CHECKS = 0.1
 
 
 def map_jobs(
@@ -21,8 +23,13 @@ def map_jobs(
     with ThreadPoolExecutor(workers, initializer=progress.cancel_on, initargs=(stop,)) as pool:
         try:
             futures = [pool.submit(job, item) for item in items]
-            for future in as_completed(futures):
-                future.result()
+            pending = set(futures)
+            while pending:
+                done, pending = wait(pending, SECONDS_BETWEEN_CHECKS, FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
+                # This call may itself be one of the jobs of another.
+                progress.check_cancelled()
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)

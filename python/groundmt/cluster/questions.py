@@ -13,8 +13,7 @@ from distributed import Client, Queue, get_client
 
 from groundmt import progress
 from groundmt.cluster.workers import Answer
-
-_SECONDS_BETWEEN_CHECKS = 0.1
+from groundmt.concurrency import SECONDS_BETWEEN_CHECKS
 
 
 class Desk:
@@ -53,7 +52,7 @@ def asking(desk_name: str) -> Iterator[Answer]:
 
 def wait_for(*futures: Future[Any]) -> Future[Any]:
     """The first of those that are done, unless this thread's job is cancelled before any is."""
-    while not wait(futures, _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED).done:
+    while not wait(futures, SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED).done:
         progress.check_cancelled()
     return next(future for future in futures if future.done())
 
