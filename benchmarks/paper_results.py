@@ -3,6 +3,7 @@
 python -m benchmarks.paper_results --work DIR
 """
 
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,6 +23,8 @@ _PARTS = 5
 
 class UnseenFeedback:
     """Judges each question by a parser that was not trained on its fold."""
+
+    calls_per_example = math.inf
 
     def __init__(self, questions: gmt.QuestionSet, database: gmt.Database, seed: int) -> None:
         def tasks_for(part: int) -> dict[str, gmt.QueryTask]:

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 import groundmt as gmt
+from groundmt.learning.growth import _cover
 from tiny_world import ADJECTIVES, exact_match, examples_with, general_model
 
 SETTINGS = {"grow": True, "epochs": 2, "k": 50}
@@ -104,3 +105,9 @@ def test_no_example_is_decoded_with_its_own_pair_or_a_twins(times, monkeypatch):
         assert in_rules and in_models
         assert (in_rules | in_models).isdisjoint(own_words[source])
     assert list(map(len, words_known_to(adapted.decoder))) == [len(examples)] * 2
+
+
+def test_a_copied_name_does_not_take_in_an_unaligned_neighbour():
+    links = [(0, 0), (1, 1)]
+    assert _cover(links, ["wiegt", "mochi"], ["does", "mochi", "weigh"]) == links
+    assert _cover(links, ["wiegt", "brot"], ["does", "bread", "weigh"]) == [*links, (1, 2)]

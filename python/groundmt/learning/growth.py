@@ -82,7 +82,7 @@ class Growth:
             return []
         sources, targets = zip(*pairs, *self._hints(pairs), strict=True)
         links = align(sources, targets, threads=self._threads)
-        return [_cover(links[n], len(target.split())) for n, (_, target) in enumerate(pairs)]
+        return [_cover(links[n], *map(str.split, pair)) for n, pair in enumerate(pairs)]
 
     def _hints(self, pairs: Sequence[Pair]) -> list[Pair]:
         """Word pairs from the general corpus, which tell the aligner what few pairs cannot."""
@@ -111,13 +111,17 @@ def _rarity(rule: Rule) -> float:
     return rule.features.get("EgivenFCoherent", standard)
 
 
-def _cover(links: Links, target_length: int) -> Links:
-    """Links each unaligned target word as its neighbour is, so that rules do not lose it."""
-    partners = {target: source for source, target in links}
+def _cover(links: Links, sources: list[str], targets: list[str]) -> Links:
+    """Links each unaligned target word as its neighbour is, so that rules do not lose it.
+
+    A copied name takes in no neighbour, which would then follow it into every sentence.
+    """
+    linked = {target for _, target in links}
+    partners = {target: source for source, target in links if sources[source] != targets[target]}
     return links + [
         (source, target)
-        for target in range(target_length)
-        if target not in partners
+        for target in range(len(targets))
+        if target not in linked
         and (source := partners.get(target - 1, partners.get(target + 1))) is not None
     ]
 
