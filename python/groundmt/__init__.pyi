@@ -1,3 +1,4 @@
+from .cluster.workers import ClusterError as ClusterError
 from .data.checkpoints import resuming as resuming
 from .data.demo import load_demo as load_demo
 from .data.demo import load_demo_corpus as load_demo_corpus
