@@ -293,7 +293,7 @@ class TooFewVerdicts:
         ({"feedback": lambda *_: math.nan}, "True, False or a finite number, not nan"),
         ({"feedback": TooFewVerdicts()}, "0 verdicts on 1"),
         ({"examples": []}, "no example"),
-        ({"examples": ["der see"]}, "example 1 is a str"),
+        ({"examples": ["der see"]}, "example 1: expected an Example"),
         ({"examples": [gmt.Example("der see")], "learner": "rampion"}, "1: it has no reference"),
         ({"examples": [gmt.Example(None)]}, "example 1: the source is None"),
         ({"examples": [gmt.Example("der see", reference=math.nan)]}, "example 1: the reference"),
