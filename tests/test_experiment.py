@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -207,7 +208,56 @@ def test_ctrl_c_stops_a_run_that_would_take_hours(copy):
     assert process.returncode not in (0, 2)
     assert b"Traceback" not in messages
     assert not any(path.exists() for path in (record, copy / "results.json", copy / "report.html"))
-    assert not list(copy.rglob(".*"))
+    assert all(path.name.endswith("unfinished") for path in copy.rglob(".*"))
+
+
+def test_a_killed_run_resumes_with_the_same_bytes(finished, copy):
+    lost = ["parsers-extended", "models-exec-standard", "models-rebol+grow-standard"]
+    records = [copy / f"stages/{name}.json" for name in lost]
+    for record in records:
+        record.unlink()
+    run = "import sys, test_experiment as t; t.rebuilt(t.Path(sys.argv[1]), threads=1)"
+    with subprocess.Popen([sys.executable, "-c", run, copy], cwd=Path(__file__).parent) as process:
+        while not records[1].exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert process.returncode and not (copy / "results.json").exists()
+    assert "exec-standard" not in rebuilt(copy)
+    assert {n: b for n, b in contents(copy).items() if "/." not in f"/{n}"} == contents(finished[0])
+
+
+def test_a_learner_goes_on_from_its_last_epoch(finished, copy, monkeypatch, caplog):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    (copy / "stages/models-rebol+grow-standard.json").unlink()
+    monkeypatch.setattr("groundmt.data.checkpoints.SHORTEST_JOB", 0)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("groundmt.experiment.systems.Trainer._point", interrupt)
+        rebuilt(copy)
+    assert rebuilt(copy) == {"rebol+grow-standard"}
+    assert "going on from the finished steps" in caplog.text
+    assert contents(copy) == contents(finished[0])
+
+
+def test_a_full_disk_names_the_file_and_loses_no_stage(finished, copy):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    (copy / "stages/models-baseline.json").unlink()
+    run = (
+        f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, {limits[1]})); "
+        "import sys, test_experiment as t; t.rebuilt(t.Path(sys.argv[1]))"
+    )
+    command = [sys.executable, "-B", "-c", run, copy]
+    failed = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True)
+    assert failed.stderr.rstrip().endswith(f"File too large: '{copy / 'models/baseline'}'")
+    assert contents(copy / "models") == contents(finished[0] / "models")
+
+
+def test_a_baseline_inside_the_folder_is_not_replaced(finished, copy):
+    with pytest.raises(gmt.InputError, match="its own baseline"):
+        gmt.run_experiment(replace(WORLD, corpus=copy / "models/rampion"), copy)
+    assert contents(copy) == contents(finished[0])
 
 
 def test_ctrl_c_while_jobs_are_handed_out_stops_those_that_run():

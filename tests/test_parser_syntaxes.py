@@ -105,7 +105,7 @@ def test_any_text_is_refused_or_has_a_stable_form(syntax, pieces):
 @pytest.mark.parametrize("syntax", ["nlmaps", "lisp", "sql"])
 @pytest.mark.parametrize(
     ("query", "message"),
-    [("f(a", "closing bracket"), ("f(a))", "never opened"), ("f(" * 9999, "over 50 levels")],
+    [("f(a", "closing bracket"), ("f(a))", "never opened"), ("f(" * 4999, "over 50 levels")],
     ids=lambda text: text[:20],
 )
 def test_brackets_must_match(syntax, query, message):

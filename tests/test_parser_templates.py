@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import groundmt as gmt
 from groundmt.data.nlmaps import load_nlmaps
 from groundmt.errors import InputError, ModelError
-from groundmt.semparse.names import sqlite_entities
+from groundmt.query.sql_names import sqlite_entities
 from groundmt.semparse.syntaxes import canonical_query
 
 SYLLABLES = ["ka", "lo", "mi", "ru", "ten", "zor", "vy"]

@@ -26,7 +26,7 @@ def database_options(command: Command) -> Command:
     return click.option(
         "--language",
         type=click.Choice(ALL_LANGUAGES),
-        show_default="funql; for an SQLite file, sql",
+        show_default="what the parser writes, else funql; for an SQLite file, sql",
         help="The queries' language.",
     )(options.declaration(command))
 

@@ -10,14 +10,15 @@ from groundmt.cli.learning import given
 from groundmt.data.parallel import read_in_step
 from groundmt.errors import naming
 from groundmt.learning.feedback import Example
-from groundmt.query.database import Database
-from groundmt.semparse.names import read_entities, sqlite_entities
+from groundmt.query.opening import open_database
+from groundmt.semparse.names import read_entities
 from groundmt.semparse.parser import PARSER_FOLDER, load_parser
 from groundmt.semparse.syntaxes import SYNTAXES, recognise_syntax
 from groundmt.semparse.teaching import METHODS
 from groundmt.tasks.answers import answer_feedback
 from groundmt.tasks.examples import read_examples
 from groundmt.tasks.gold import Gold
+from groundmt.tasks.queries import language_for
 
 
 @click.group("parser")
@@ -77,10 +78,9 @@ def train(
     texts, terms = read_in_step(questions, queries)
     syntax = syntax or recognise_syntax(terms)
     names = read_entities(entities, syntax) if entities else []
-    if database and syntax == "sql":
-        names += sqlite_entities(database)
-    elif database:
-        names += Database.load(database, declaration).entities()
+    if database:
+        language_of_queries = "sql" if syntax == "sql" else "funql"
+        names += open_database(database, language_of_queries, declaration).entities()
     parser = train_parser(
         texts,
         terms,
@@ -134,8 +134,8 @@ def adapt(
 
     PARSER_FOLDER.check_free(out)
     parser = load_parser(folder)
-    language = language or ("sql" if parser.syntax == "sql" else None)
-    task = answer_feedback(open_given(database, language, declaration, limits), language or "funql")
+    opened = open_given(database, language, declaration, limits)
+    task = answer_feedback(opened, language_for(parser, opened, language))
     examples = _examples(questions, answers) if answers else read_examples(questions, task)
     settings = given({"epochs": epochs, "k": k})
     adapted = adapt_parser(parser, examples, task, seed=seed, threads=threads, **settings)

@@ -31,6 +31,7 @@ def load_demo() -> QuestionSet:
             (name, term.replace("*", name)) for term in names for name in names[term].split()
         ],
         database=_FOLDER / "facts.pl",
+        declaration=_FOLDER.parents[1] / "query/geobase.pl",
     )
 
 

@@ -24,6 +24,7 @@ COLUMNS = {
 """The headings by which each column is known."""
 
 _SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")
 
 _log = logging.getLogger(__name__)
@@ -113,10 +114,13 @@ def _question(line: int, cells: dict[str, Any], typed: bool, decimal: str | None
     for cell in (answer, *cells.values()):
         if isinstance(cell, str) and _SPREADSHEET_ERROR.fullmatch(cell.strip()):
             raise InputError(f"{cell.strip()} is a spreadsheet's error; mend or clear the cell")
+    answer = answer if typed or answer is None else _read_answer(answer, decimal)
+    if half := _HALF_A_CHARACTER.search(json.dumps([answer, cells], ensure_ascii=False)):
+        raise InputError(f"{half[0]!a} is half a character, such as a cut emoji; remove it")
     return Question(
         line,
         _one_line(cells["source"]),
-        answer if typed or answer is None else _read_answer(answer, decimal),
+        answer,
         _one_line(cells.get("reference", "")),
         cells.get("query", "").strip(),
         _SPLITS.get(split.lower(), ""),

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -89,7 +90,7 @@ def _separated_rows(text: str, separator: str, start: int) -> Iterator[tuple[int
         # Programs write TSV with no quoting, in which a cell may start with a quotation mark.
         records = _split(lines, start, separator, quoted=False)
     header = list(map(column_name, records[0][1]))
-    if repeated := [name for name in header if name and header.count(name) > 1]:
+    if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
         raise InputError(f"line {start}: there are two columns named {repeated[0]}")
     for line, cells in records[1:]:
         if any(cell.strip() for cell in cells[len(header) :]):

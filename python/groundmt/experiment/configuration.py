@@ -80,13 +80,14 @@ class Configuration(_Section):
 
 
 def read_configuration(path: PathLike) -> Configuration:
+    text = read_text(path)
     try:
-        return Configuration.model_validate(tomllib.loads(read_text(path)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = "; write a path with / or in 'single quotes'" if "\\" in str(error) else ""
-        raise InputError(f"{path}: not valid TOML: {error}{hint}") from None
+        return Configuration.model_validate(tomllib.loads(text))
     except ValidationError as error:
         raise mistakes_in(path, map(_describe, error.errors())) from None
+    except (ValueError, RecursionError) as error:
+        hint = "; write a path with / or in 'single quotes'" if "\\" in str(error) else ""
+        raise InputError(f"{path}: not valid TOML: {error}{hint}") from None
 
 
 def mistakes_in(path: PathLike, mistakes: Iterable[str]) -> InputError:

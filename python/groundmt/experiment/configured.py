@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,11 +25,11 @@ from groundmt.learning.settings import LearningSettings
 from groundmt.query.database import LANGUAGES, Database
 from groundmt.query.opening import open_database
 from groundmt.query.sql import SqlDatabase
-from groundmt.semparse.names import read_entities, sqlite_entities
+from groundmt.semparse.names import read_entities
 from groundmt.semparse.stems import check_language
 from groundmt.semparse.syntaxes import canonical_query, recognise_syntax
 from groundmt.tasks.examples import golds_of
-from groundmt.tasks.queries import find_parser, task_for
+from groundmt.tasks.queries import find_parser, language_for, task_for
 from groundmt.translation.model import load
 from groundmt.translation.training import training_text
 
@@ -118,7 +119,8 @@ class _Loader:
             raise mistakes_in(self._path, self._mistakes)
 
     def _place(self, name: str) -> Path:
-        return self._folder / Path(name).expanduser()
+        # pathlib raises at a name such as ~$draft.csv.
+        return self._folder / os.path.expanduser(name)  # noqa: PTH111
 
     def _file(self, key: str, name: str | None) -> Path | None:
         if name is not None and self._place(name).is_file():
@@ -212,8 +214,12 @@ class _Loader:
         # To match, the right query is the answer.
         spare = [str(row.answer or "") if given.kind == "match" else "" for row in rows]
         queries = [row.query or answer for row, answer in zip(rows, spare, strict=True)]
-        usual = {"query": "funql", "sql": "sql"}.get(given.kind) or recognise_syntax(queries)
-        language = given.language or usual
+        parser = setup.parser or (lambda _: None)
+        language = given.language or recognise_syntax(queries)
+        if self._database:
+            with self._key("task.parser"):
+                language = language_for(parser, self._database, given.language)
+        self._stop_at_mistakes()
         questions = QuestionSet(
             sources=[row.source for row in rows],
             references=[row.reference for row in rows],
@@ -226,7 +232,7 @@ class _Loader:
             declaration=self._place(given.declaration) if given.declaration else None,
             answers=[row.answer for row in rows],
         )
-        task = task_for(setup.parser or (lambda _: None), self._database, language)
+        task = task_for(parser, self._database, language)
         for key, (path, own) in self._files.items() if not setup.function else ():
             with self._key(key):
                 golds_of(own, task, path)
@@ -268,10 +274,7 @@ class _Loader:
                     canonical_query(questions.queries[i], questions.language)
         entities = []
         with self._key("task.database"):
-            if isinstance(self._database, SqlDatabase):
-                entities = sqlite_entities(self._database.path)
-            elif self._database:
-                entities = self._database.entities()
+            entities = self._database.entities() if self._database else []
         if (name := self._given.task.entities) and (path := self._file("task.entities", name)):
             with self._key("task.entities"):
                 entities += read_entities(path, questions.language)

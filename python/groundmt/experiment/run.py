@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from groundmt.cluster.workers import workers_at
@@ -53,6 +54,10 @@ def run_experiment(
     folder = ExperimentFolder(out)
     world = find_world(world)
     world = world.with_model(model) if model else world
+    if isinstance(world.corpus, Path) and folder.path.resolve() in world.corpus.resolve().parents:
+        raise InputError(
+            f"the run would replace its own baseline {world.corpus}; choose another folder"
+        )
     questions, names = world.questions, world.rows(systems, grow)
     runs, budget = _runs(world, names, changes), world.task.share(len(questions.test_ids), names)
     trainer = Trainer(world, folder, seed, threads)

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from groundmt.concurrency import map_jobs
+from groundmt.data.checkpoints import resuming
 from groundmt.data.digests import digest, files_digest
 from groundmt.data.parallel import ParallelText
 from groundmt.data.questions import QuestionSet
@@ -185,12 +186,13 @@ class Trainer:
             feedback = setup.judge(task.feedback if isinstance(task, Judge) else task, budget)
             options = asdict(run.settings)
             options.update(learner=run.learner, seed=self._seed, threads=self._threads)
-            if scheduler:
-                options["scheduler"] = scheduler
             curve = []
-            for epoch in adapt_by_epoch(model, examples, feedback, **options):
-                curve.append(self._point(epoch, examples, task))
-            epoch.model.save(path)
+            # Finished epochs, and calls that may have been paid for, outlast a kill.
+            with resuming(path, inputs):
+                epochs = adapt_by_epoch(model, examples, feedback, scheduler=scheduler, **options)
+                for epoch in epochs:
+                    curve.append(self._point(epoch, examples, task))
+                epoch.model.save(path)
             return {"epochs": curve, "approved": epoch.approved}
 
         folder = f"models/{run.name}-{run.parser}" if run.parser else f"models/{run.name}"

@@ -18,7 +18,7 @@ from groundmt.data.tokenizer import Tokenizer
 from groundmt.errors import InputError
 from groundmt.experiment.setup import TaskSetup
 from groundmt.learning.learners import LEARNERS
-from groundmt.semparse.names import sqlite_entities
+from groundmt.query.sql_names import sqlite_entities
 
 DEMO_NOTICE = (
     "The demo's world is invented and model-written. Its scores are no evidence of quality."

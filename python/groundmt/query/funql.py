@@ -16,7 +16,7 @@ from groundmt.query.relations import (
     winners,
 )
 from groundmt.query.schema import Schema
-from groundmt.query.terms import Compound, Term
+from groundmt.query.terms import Compound, Term, Variable
 
 _NOTHING: Set[Term] = frozenset()
 _BY_MEASURE: dict[str, Extreme] = {"largest_one": max, "smallest_one": min}
@@ -39,6 +39,9 @@ class FunQL:
             self._comparisons |= {f"{name}_1": (ranking, False), f"{name}_2": (ranking, True)}
 
     def run(self, query: Term) -> Set[Term]:
+        match query:
+            case Compound("answer", (Variable(), _)):
+                raise QueryError("answer(Variable, Goal) is no FunQL; set the language to prolog")
         name, argument = self._split(query)
         return self._evaluate(argument if name == "answer" else query, Budget())
 

@@ -7,20 +7,24 @@ import subprocess
 import sys
 import threading
 import weakref
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from groundmt import progress
 from groundmt.data.files import PathLike
 from groundmt.errors import InputError
 from groundmt.query.answers import Answer, Ordered, Value, in_standard_order
 from groundmt.query.limits import QueryError, check_length
+from groundmt.query.sql_names import sqlite_entities
 
 SECONDS = 5.0
 MAX_ROWS = 100_000
 MEGABYTES = 256
 
 _LONGEST_WAIT = 86_400
+_SECONDS_BETWEEN_CHECKS = 0.1
 _TOKEN = re.compile(
     r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|[\w$]+|.""", re.S
 )
@@ -62,6 +66,10 @@ class SqlDatabase:
         values = [row[0] if len(row) == 1 else row for row in rows]
         return Ordered(dict.fromkeys(values)) if _is_ordered(query) else in_standard_order(values)
 
+    def entities(self) -> list[tuple[str, str]]:
+        """Each short text, with a condition that says which column has it."""
+        return sqlite_entities(self.path)
+
     def _select(self, query: str) -> list[tuple[Any, ...]]:
         with self._lock:
             # A worker that is interrupted, or has run out of time, is dropped.
@@ -89,13 +97,18 @@ class _Worker:
             stdout=subprocess.PIPE,
         )
         self.stop = weakref.finalize(self, _end, self._process)
+        self._listener = ThreadPoolExecutor(1)
 
     def reply(self, query: str) -> Any:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         marshal.dump(query, requests)
         requests.flush()
-        return marshal.load(replies)
+        # Ctrl-C interrupts a read in the main thread only.
+        reply = self._listener.submit(marshal.load, replies)
+        while not wait([reply], _SECONDS_BETWEEN_CHECKS).done:
+            progress.check_cancelled()
+        return reply.result()
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

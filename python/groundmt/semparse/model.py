@@ -17,6 +17,8 @@ from groundmt.translation.language_model import LanguageModel
 
 GOAL = "Query"
 MAX_WORDS = 50
+MAX_CHARACTERS = 5_000
+"""Of a question, so that a whole document is refused before it is cut into words."""
 
 Analysis: TypeAlias = tuple[list[float], float, list[tuple[str, list[float]]]]
 """The evidence of the wording, the best query's margin, and the queries with their features."""

@@ -8,7 +8,7 @@ from groundmt.data.files import PathLike
 from groundmt.data.folders import FolderFormat
 from groundmt.errors import InputError
 from groundmt.semparse.engine import GrammarEngine
-from groundmt.semparse.model import read_json, write_json
+from groundmt.semparse.model import MAX_CHARACTERS, read_json, write_json
 from groundmt.semparse.stems import check_language
 from groundmt.semparse.teaching import Teaching
 from groundmt.semparse.templates.engine import TemplateEngine
@@ -41,7 +41,7 @@ class Parser:
         """The query of a raw question, or of each of several; None where there is no parse."""
         if isinstance(question, str):
             return self.parse([question], threads=threads)[0]
-        return self.engine.parse(list(question), threads)
+        return self.engine.parse(list(map(_checked, question)), threads)
 
     def save(self, path: PathLike) -> None:
         """Write a parser folder. An earlier parser there is replaced; anything else is refused."""
@@ -49,6 +49,18 @@ class Parser:
         with PARSER_FOLDER.writing(path, settings | self.engine.settings()) as folder:
             self.engine.save(folder)
             write_json(folder / "examples.json", [self.teaching.pairs, self.teaching.entities])
+
+
+def _checked(question: object) -> str:
+    if not isinstance(question, str):
+        raise InputError(f"expected a question as text, not {question!r:.40}")
+    if len(question) > MAX_CHARACTERS:
+        return ""
+    try:
+        question.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"the question {question!a:.60} has half a character") from None
+    return question
 
 
 def load_parser(path: PathLike) -> Parser:
@@ -60,5 +72,7 @@ def load_parser(path: PathLike) -> Parser:
         if len(examples) != 2:
             raise InputError("examples.json: expected the training pairs and the entities")
         pairs, entities = (list(map(tuple, rows)) for rows in examples)
+        if not all(isinstance(query, str) for query in manifest["memory"].values()):
+            raise InputError("expected a query for each question in its memory")
         engine = _ENGINES[method].load(Path(path), manifest)
         return Parser(engine, Teaching(pairs, entities, language, syntax, method))

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from groundmt.errors import InputError, naming
 from groundmt.query.terms import read_term, variables_of
-from groundmt.semparse.model import MAX_WORDS
+from groundmt.semparse.model import MAX_CHARACTERS, MAX_WORDS
 from groundmt.semparse.stems import check_language, stems_of
 from groundmt.semparse.syntaxes import find_syntax, recognise_syntax
 
@@ -26,6 +26,13 @@ class Teaching(NamedTuple):
     language: str
     syntax: str
     method: str
+
+    @property
+    def query_language(self) -> str:
+        """FunQL and Prolog share a syntax, but only Prolog has `answer(Variable, Goal)`."""
+        if self.syntax not in _PROLOG:
+            return self.syntax
+        return "prolog" if any(q.startswith("answer(A, ") for _, q in self.pairs) else "funql"
 
 
 def checked_teaching(
@@ -53,7 +60,7 @@ def checked_teaching(
 
 
 def is_parsable(question: str, language: str) -> bool:
-    return 0 < len(stems_of(question, language)) <= MAX_WORDS
+    return len(question) <= MAX_CHARACTERS and 0 < len(stems_of(question, language)) <= MAX_WORDS
 
 
 def _usable_pairs(

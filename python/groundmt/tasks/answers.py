@@ -14,4 +14,5 @@ def answer_feedback(database: Database | SqlDatabase, language: str = "funql") -
     """
     task = task_for(str, database, language)
     task.calls_per_example = math.inf
+    task.runs_anywhere = isinstance(database, Database)
     return task

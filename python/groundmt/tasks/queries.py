@@ -13,7 +13,7 @@ from groundmt.errors import InputError
 from groundmt.learning.feedback import Example
 from groundmt.learning.judge import CALLS_PER_EXAMPLE
 from groundmt.query.answers import Answer
-from groundmt.query.database import Database, QueryError
+from groundmt.query.database import LANGUAGES, Database, QueryError
 from groundmt.query.sql import SqlDatabase
 from groundmt.semparse.parser import Parser, load_parser
 from groundmt.semparse.syntaxes import canonical_query
@@ -28,6 +28,7 @@ __all__ = [
     "Response",
     "SqlTask",
     "find_parser",
+    "language_for",
     "task_for",
 ]
 
@@ -134,10 +135,11 @@ class QueryTask(ParsingTask):
         parser: AnyParser,
         database: Database,
         *,
-        language: str = "funql",
+        language: str | None = None,
         threads: int | None = None,
     ) -> None:
-        super().__init__(parser, language, threads)
+        """By default the `language` is the one that our parser writes, and else FunQL."""
+        super().__init__(parser, language_for(parser, database, language), threads)
         self.database = database
 
     def _execute(self, query: str) -> Answer:
@@ -153,7 +155,7 @@ class SqlTask(ParsingTask):
     def __init__(
         self, parser: AnyParser, database: SqlDatabase, *, threads: int | None = None
     ) -> None:
-        super().__init__(parser, "sql", threads)
+        super().__init__(parser, language_for(parser, database), threads)
         self.database = database
         # The file may be large or private, so it stays where it is.
         self.runs_anywhere = False
@@ -179,6 +181,17 @@ class MatchTask(ParsingTask):
         return self.gold(answer) if isinstance(answer, str) else answer
 
 
+def language_for(
+    parser: AnyParser, database: Database | SqlDatabase, wanted: str | None = None
+) -> str:
+    """Refuses a parser none of whose queries could run, which would only seem to be a poor one."""
+    usable = ["sql"] if isinstance(database, SqlDatabase) else [wanted] if wanted else LANGUAGES
+    written = parser.teaching.query_language if isinstance(parser, Parser) else usable[0]
+    if written not in usable:
+        raise InputError(f"the parser writes {written}, but the task needs {' or '.join(usable)}")
+    return written
+
+
 def task_for(
     parser: AnyParser,
     database: Database | SqlDatabase | None,
@@ -190,7 +203,7 @@ def task_for(
         return MatchTask(parser, language=language, threads=threads)
     if isinstance(database, SqlDatabase):
         return SqlTask(parser, database, threads=threads)
-    return QueryTask(parser, database, language=language or "funql", threads=threads)
+    return QueryTask(parser, database, language=language, threads=threads)
 
 
 def find_parser(name: str, folder: Path = Path()) -> AnyParser:

@@ -6,14 +6,19 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from groundmt.errors import InputError
+from groundmt.query.limits import check_length
 from groundmt.semparse.syntaxes import lisp, nlmaps, prolog, sql
 from groundmt.semparse.syntaxes.nodes import Constant, Node, joined
 
 
 class Syntax(NamedTuple):
     name: str
-    read: Callable[[str], Node]
+    reader: Callable[[str], Node]
     write_constant: Callable[[Constant], str]
+
+    def read(self, query: str) -> Node:
+        check_length(query)
+        return self.reader(query)
 
     def write(self, query: Node) -> str:
         return joined(query, self.write_constant)

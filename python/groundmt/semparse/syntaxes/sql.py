@@ -29,14 +29,17 @@ from groundmt.semparse.syntaxes.sql_tokens import (
 
 _NUMBER = re.compile(r"-?\.?[0-9]")
 _BEFORE_STAR = ("SELECT", "DISTINCT", "ALL", ",", ".")
-# A long chain of conditions would nest deeper than Python's stack.
+# More conditions in more subqueries would nest deeper than Python's stack.
 _MOST_CONDITIONS = 12
+_MOST_LEVELS = 15
 
 
 def read(text: str) -> Node:
     items = tokens_of(text)
     if not items:
         raise InputError("expected a query, found the end of the text")
+    if _levels(items) > _MOST_LEVELS:
+        raise InputError(f"over {_MOST_LEVELS} levels of SELECT")
     if is_statement(items):
         return _statement(with_canonical_aliases(items))
     return Node("condition", tuple(_expression(items)))
@@ -46,6 +49,11 @@ def write_constant(constant: Constant) -> str:
     if constant.form == "number":
         return constant.text
     return "'" + constant.text.replace("'", "''") + "'"
+
+
+def _levels(items: Bracketed) -> int:
+    below = (_levels(item) for item in items if isinstance(item, list))
+    return is_statement(items) + max(below, default=0)
 
 
 def _statement(items: Bracketed) -> Node:

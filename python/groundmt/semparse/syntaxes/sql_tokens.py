@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import count, islice
+from string import ascii_lowercase, ascii_uppercase
 
 from groundmt.errors import InputError
 from groundmt.semparse.syntaxes.nodes import Bracketed, bracketed
@@ -24,6 +25,7 @@ _TOKEN = re.compile(
 )
 _COMPARISONS = ("=", "<>", "<", ">", "<=", ">=", "LIKE", "GLOB")
 _BEFORE_SIGN = (*_COMPARISONS, ",", "BETWEEN", "AND")
+_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 _SYNONYMS = {"==": "=", "!=": "<>"}
 _CLAUSES = {"FROM": 1, "WHERE": 2, "GROUP": 3, "HAVING": 3, "WINDOW": 3, "ORDER": 3, "LIMIT": 3}
 
@@ -77,7 +79,7 @@ def _respelled(items: Bracketed, *, lists_values: bool) -> Bracketed:
             result.append(item)
         else:
             # SQLite ignores the case of ASCII letters only.
-            result.append(_SYNONYMS.get(item) or item.encode().lower().decode())
+            result.append(_SYNONYMS.get(item) or item.translate(_LOWER))
     return result
 
 
