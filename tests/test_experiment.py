@@ -181,6 +181,7 @@ def test_a_foreign_folder_is_refused(cli, tmp_path, name):
         (["atis"], "free917 or a .toml file"),
         (["demo", "--epochs", 0], "at least 1"),
         (["demo", "--seed", -1], "seed"),
+        (["demo", "--seeds", 2, "--epochs", 0], "at least 1"),
     ],
 )
 def test_a_mistake_leaves_earlier_results_alone(cli, finished, copy, arguments, message):

@@ -24,8 +24,11 @@ class ExperimentFolder:
         self.path = Path(path)
         if self.path.is_file():
             raise InputError(f"{path} is a file; choose a folder for the experiment")
-        if any(self.path.glob("[!.]*")) and not self._is_ours():
+        if not (self.is_empty() or self._is_ours()):
             raise InputError(f"{path} holds files that are no experiment's; choose a new folder")
+
+    def is_empty(self) -> bool:
+        return not any(self.path.glob("[!.]*"))
 
     def begin(self, provenance: Mapping[str, Any]) -> dict[str, Any]:
         """Write the provenance, and give it back with the versions of the software."""

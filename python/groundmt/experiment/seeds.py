@@ -61,7 +61,10 @@ def run_seeds(
     folder, found = ExperimentFolder(out), find_world(world)
     if budget := found.task.budget:
         found = replace(found, task=replace(found.task, budget=budget // len(seeds)))
-    folder.begin({"experiment": found.name, "seeds": seeds})
+    provenance = {"experiment": found.name, "seeds": seeds}
+    # A new folder is claimed at once, but earlier results must outlast a mistake in the options.
+    if folder.is_empty():
+        folder.begin(provenance)
 
     def run(seed: int) -> Results:
         own = folder.path / f"seed-{seed}"
@@ -82,6 +85,7 @@ def run_seeds(
             for rows in zip(*(run.systems for run in runs), strict=True)
         ],
     )
+    folder.begin(provenance)
     folder.write_json(RESULTS, asdict(results))
     return results
 
