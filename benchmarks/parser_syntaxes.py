@@ -10,7 +10,7 @@ from groundmt.data.nlmaps import load_nlmaps
 from groundmt.data.tokenizer import Tokenizer
 from groundmt.evaluation.answers import score_answers
 from groundmt.query.sql import SqlDatabase
-from groundmt.semparse.names import sqlite_entities
+from groundmt.query.sql_names import sqlite_entities
 from groundmt.semparse.training import train_parser
 from groundmt.tasks.queries import task_for
 

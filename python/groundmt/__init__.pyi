@@ -56,8 +56,8 @@ from .learning.tuning.xbleu import expected_score as expected_score
 from .query.database import Database as Database
 from .query.limits import QueryError as QueryError
 from .query.sql import SqlDatabase as SqlDatabase
+from .query.sql_names import sqlite_entities as sqlite_entities
 from .semparse.adaptation import adapt_parser as adapt_parser
-from .semparse.names import sqlite_entities as sqlite_entities
 from .semparse.parser import Parser as Parser
 from .semparse.parser import load_parser as load_parser
 from .semparse.syntaxes import canonical_query as canonical_query

@@ -105,7 +105,7 @@ def step(
 def own_file(name: str) -> Path | None:
     """Where the job's nth record of this name may grow, which only the same job finds again."""
     job = _job.get()
-    return job and job.next_file(name).with_suffix(f".{job.key[:16]}")
+    return job.next_file(name).with_suffix(f".{job.key[:16]}") if job else None
 
 
 def _described(value: Any) -> object:

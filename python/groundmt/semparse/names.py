@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeAlias
 
 from groundmt.data.files import PathLike, iter_lines
 from groundmt.errors import InputError, naming
-from groundmt.query.sql_names import sqlite_entities as sqlite_entities
 from groundmt.query.terms import Term
 from groundmt.semparse.stems import stems_of
 from groundmt.semparse.symbols import Symbol, Tree, constant_of, parts

@@ -27,7 +27,7 @@ from groundmt.translation.rule_features import RuleFunction
 from groundmt.translation.source_syntax import SourceSyntax
 from groundmt.translation.training import LM_ORDER, training_text
 
-OPTIMIZER = "xbleu"
+OPTIMIZER = "pro"
 CHARACTER_LM_ORDER = 7
 
 _ROUNDS = 4
