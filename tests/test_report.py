@@ -44,7 +44,8 @@ def questions(tmp_path_factory):
             column[test_id] = column[train_id]
         sources[test_id] = f" {sources[test_id].title()} ?"
     for test_id in TEST_IDS[:-TWINS]:
-        sources[test_id] += " <blink>" * ("qqq von" in sources[test_id])
+        # Markup around a word of the question, so that its translation still parses.
+        sources[test_id] = sources[test_id].replace("die qqq", "<die> qqq")
     facts, database = (
         DEMO.database.read_text("utf-8"),
         tmp_path_factory.mktemp("facts") / "facts.pl",
@@ -96,10 +97,10 @@ def test_the_page_needs_no_other_file(page):
 
 
 def test_users_text_stays_text(page):
-    assert "blink" not in page.tags
+    assert {"blink", "die"}.isdisjoint(page.tags)
     assert f"{MARKUP}: learning to translate" in page.text and f"Mind {MARKUP}" in page.text
     cases = page.between("Only rebol+grow is right", "What was learned")
-    assert "qqq von" in cases and "<blink> reference" in cases
+    assert "<die> qqq" in cases
     assert "))) <blink>" in cases
 
 
