@@ -43,9 +43,7 @@ def questions(tmp_path_factory):
         for column in columns:
             column[test_id] = column[train_id]
         sources[test_id] = f" {sources[test_id].title()} ?"
-    for test_id in TEST_IDS[:-TWINS]:
-        # Markup around a word of the question, so that its translation still parses.
-        sources[test_id] = sources[test_id].replace("die qqq", "<die> qqq")
+        columns[1][test_id] += " <blink>"
     facts, database = (
         DEMO.database.read_text("utf-8"),
         tmp_path_factory.mktemp("facts") / "facts.pl",
@@ -97,10 +95,10 @@ def test_the_page_needs_no_other_file(page):
 
 
 def test_users_text_stays_text(page):
-    assert {"blink", "die"}.isdisjoint(page.tags)
+    assert "blink" not in page.tags
     assert f"{MARKUP}: learning to translate" in page.text and f"Mind {MARKUP}" in page.text
     cases = page.between("Only rebol+grow is right", "What was learned")
-    assert "<die> qqq" in cases
+    assert "<blink> answer(" in cases
     assert "))) <blink>" in cases
 
 
