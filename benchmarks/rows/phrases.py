@@ -17,7 +17,7 @@ from groundmt.data import sets
 from groundmt.data.files import read_lines
 from groundmt.translation.initial_weights import PHRASE_WEIGHTS
 
-_SETTINGS = gmt.SearchSettings(search="stacks", phrase_penalty=True, pop_limit=100)
+_SETTINGS = gmt.SearchSettings(search="stacks", pop_limit=100, phrase_penalty=True)
 # Moses2's two searches with their own defaults, and cube pruning with a lower limit too.
 _SEARCHES = {
     "Moses2, cube pruning at 200": ("-search-algorithm", 1, "-cube-pruning-pop-limit", 200),
@@ -120,7 +120,7 @@ def bleu(run: Runner, suite: Suite, part: str = "test") -> Iterator[Comparison]:
         lm = gmt.LanguageModel.load(corpus.lm)
         decoder = gmt.Decoder(_phrases(corpus), lm, PHRASE_WEIGHTS, _SETTINGS)
         dev = gmt.ParallelText.from_pairs(workload("dev"))
-        tuned = gmt.tune(gmt.Model(decoder, gmt.Tokenizer("none")), dev, optimizer="xbleu")
+        tuned = gmt.tune(gmt.Model(decoder, gmt.Tokenizer("none")), dev, optimizer="pro")
         # Moses2's beam is an absolute width, meant for weights that sum to 1 as its tuners' do.
         total = sum(map(abs, tuned.weights.values()))
         gmt.Weights({name: weight / total for name, weight in tuned.weights.items()}).save(path)
