@@ -18,6 +18,7 @@ _PAIRS_FOR_LOOSE = 100
 # Loose rules are many. On small-enja's development set, keeping all is slower and no better.
 _HIERO_TRANSLATIONS = 20
 _PHRASE_TRANSLATIONS = 50
+_BACK_OFF_SAMPLE = 100
 # Characters hardly move, and a useful context is longer than a useful phrase of words.
 _CHARACTER_SYMBOLS = 7
 _CHARACTER_SPAN = 12
@@ -131,7 +132,25 @@ def string_to_tree(corpus: AlignedCorpus, threads: int | None) -> Rules:
 
 def tree_to_string(corpus: AlignedCorpus, threads: int | None) -> Rules:
     sides = corpus.sources, corpus.targets, corpus.trees, corpus.alignments
-    return Rules(*syntax_models.tree_to_string(*sides, threads=threads))
+    rules, weights, settings = syntax_models.tree_to_string(*sides, threads=threads)
+    if len(corpus.sources) < _PAIRS_FOR_LOOSE:
+        return Rules(rules, weights, settings)
+    # Hiero rules that fit the tree's brackets serve where its labels are rare or wrong. They
+    # include the rules for single words.
+    back_off = Extractor(
+        corpus.sources,
+        corpus.targets,
+        corpus.alignments,
+        sample_size=_BACK_OFF_SAMPLE,
+        max_gaps=1,
+        loose=True,
+        features="standard",
+        max_translations=_HIERO_TRANSLATIONS,
+        threads=threads,
+    )
+    own = {n: w for n, w in weights.items() if n not in syntax_models.WORD_RULE_WEIGHTS}
+    standard = {name: STANDARD_HIERO_WEIGHTS[name] for name in back_off.feature_names}
+    return Rules([rules[0], back_off], standard | own, settings)
 
 
 MODELS: dict[str, Callable[[AlignedCorpus, int | None], Rules]] = {

@@ -29,15 +29,20 @@ _SHARED_WEIGHTS = {
     "LexFgivenE": -0.045,
     "RareRule": -0.03,
     "NoSourceWords": -0.015,
-    # Those of the word rules.
+}
+WORD_RULE_WEIGHTS = {
     "CountEF": 0.015,
     "SampleCountF": -0.02,
     "EgivenFCoherent": -0.035,
     "MaxLexEgivenF": -0.02,
     "MaxLexFgivenE": -0.045,
 }
-TREE_TO_STRING_WEIGHTS = _SHARED_WEIGHTS | {"BackOff": -0.05, "BackOffSwap": -0.01}
-STRING_TO_TREE_WEIGHTS = _SHARED_WEIGHTS | {"Glue": -0.03, "Fragment": -0.03, "GuessedTag": -0.02}
+TREE_TO_STRING_WEIGHTS = (
+    _SHARED_WEIGHTS | WORD_RULE_WEIGHTS | {"BackOff": -0.05, "BackOffSwap": -0.01}
+)
+STRING_TO_TREE_WEIGHTS = (
+    _SHARED_WEIGHTS | WORD_RULE_WEIGHTS | {"Glue": -0.03, "Fragment": -0.03, "GuessedTag": -0.02}
+)
 
 
 class SyntaxModel(NamedTuple):
