@@ -13,8 +13,13 @@ TASK = """
 import os
 from groundmt.data import checkpoints
 
+import signal
+
 checkpoints.SHORTEST_JOB = 0
 calls = 0
+
+# A job that a shell started in the background inherits an ignored SIGINT.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def judge(example, text):
     global calls
