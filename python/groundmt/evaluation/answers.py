@@ -37,16 +37,20 @@ def score_answers(*, parsed: Iterable[bool], correct: Iterable[bool]) -> AnswerS
     if (impossible := np.flatnonzero(is_right & ~got_parse)).size:
         raise InputError(f"question {impossible[0]} is marked correct but has no parse")
 
-    statistics = np.column_stack([is_right, got_parse, np.ones(len(got_parse))])
+    return score_statistics(np.column_stack([is_right, got_parse, np.ones(len(got_parse))]))
+
+
+def score_statistics(statistics: NDArray[np.float64]) -> AnswerScore:
+    """From a row for each question: its credit, 1 if it was parsed, and 1."""
     total = statistics.sum(axis=0)
-    right, parses, questions = map(int, total)
+    credit, parses, questions = map(float, total)
     return AnswerScore(
-        precision=100 * right / max(parses, 1),
-        recall=100 * right / questions,
+        precision=100 * credit / max(parses, 1),
+        recall=100 * credit / questions,
         f1=float(f1_from_statistics(total)),
-        correct=right,
-        parsed=parses,
-        questions=questions,
+        correct=round(credit),
+        parsed=int(parses),
+        questions=int(questions),
         statistics=statistics,
     )
 

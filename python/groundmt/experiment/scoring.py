@@ -5,7 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from groundmt.evaluation.answers import AnswerScore, f1_from_statistics, f1_p_value
+from groundmt.evaluation.answers import (
+    AnswerScore,
+    f1_from_statistics,
+    f1_p_value,
+    score_statistics,
+)
 from groundmt.evaluation.bleu import BleuScore, bleu_from_statistics, bleu_p_value, corpus_bleu
 from groundmt.evaluation.intervals import bootstrap_interval
 from groundmt.experiment.results import SIGNIFICANCE_LEVEL, Scores
@@ -97,14 +102,4 @@ def score_bleu(
 def _score_rewards(attempts: Sequence[Attempt]) -> AnswerScore:
     """As `score_answers`, with a reward in place of each right answer."""
     statistics = np.array([[a.reward or 0, a.reward is not None, 1] for a in attempts], np.float64)
-    total = statistics.sum(axis=0)
-    reward, judged, questions = map(float, total)
-    return AnswerScore(
-        precision=100 * reward / max(judged, 1),
-        recall=100 * reward / questions,
-        f1=float(f1_from_statistics(total)),
-        correct=round(reward),
-        parsed=int(judged),
-        questions=int(questions),
-        statistics=statistics,
-    )
+    return score_statistics(statistics)

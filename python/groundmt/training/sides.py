@@ -19,9 +19,10 @@ def tree_side(model: str, preorder: str | None) -> str | None:
     """`source` or `target`, if training needs that side's trees."""
     if preorder and model == "tree-to-string":
         raise InputError("a tree-to-string model reorders by itself, and takes no pre-ordering")
-    if preorder not in (None, "reverse") and model == "string-to-tree":
+    reorders_trees = preorder not in (None, "reverse")
+    if reorders_trees and model == "string-to-tree":
         raise InputError(f"{preorder} needs source trees, and {model} target trees; choose one")
-    if model == "tree-to-string" or preorder not in (None, "reverse"):
+    if model == "tree-to-string" or reorders_trees:
         return "source"
     return "target" if model == "string-to-tree" else None
 
