@@ -12,14 +12,14 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-_times: dict[str, float] = {}
+times: dict[str, float] = {}
 
 
 @contextmanager
 def clock() -> Iterator[None]:
     wall, cpu = time.perf_counter(), time.process_time()
     yield
-    _times.update(seconds=time.perf_counter() - wall, cpu_seconds=time.process_time() - cpu)
+    times.update(seconds=time.perf_counter() - wall, cpu_seconds=time.process_time() - cpu)
 
 
 def _lines(path: str) -> list[str]:
@@ -162,8 +162,8 @@ def translate_singly(model: str, sources: str) -> list[str]:
     for sentence in dict.fromkeys(_lines(sources)):
         with clock():
             translations[sentence] = opened.translate(sentence)
-        calls.append(dict(_times))
-    _times.update({key: median(call[key] for call in calls) for key in _times})
+        calls.append(dict(times))
+    times.update({key: median(call[key] for call in calls) for key in times})
     return [translations[sentence] for sentence in _lines(sources)]
 
 
@@ -177,4 +177,4 @@ def open_model(model: str) -> None:
 
 if __name__ == "__main__":
     result: Any = globals()[sys.argv[1]](*json.loads(sys.argv[2]))
-    json.dump({**_times, "result": result}, sys.stdout)
+    json.dump({**times, "result": result}, sys.stdout)

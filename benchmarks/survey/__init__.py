@@ -1,0 +1,1 @@
+"""Times every command and public call on a small and a large input."""
