@@ -11,6 +11,7 @@ import click
 
 import groundmt as gmt
 from groundmt import _native
+from groundmt.data import sets
 from groundmt.data.files import iter_lines, read_lines, write_lines
 from groundmt.translation.alignment import write_alignments
 from groundmt.translation.training import INITIAL_WEIGHTS, LM_ORDER
@@ -20,6 +21,11 @@ Pairs = Iterable[tuple[str, str]]
 # The peers' formats reserve these.
 _RESERVED = str.maketrans("|[]<>", "¦()‹›")
 _RARE = 10
+
+
+def small_enja(part: str, source: str = "en") -> gmt.ParallelText:
+    folder, target = sets.get("small-enja"), "ja" if source == "en" else "en"
+    return gmt.read_parallel(folder / f"{part}.{source}", folder / f"{part}.{target}")
 
 
 def cached(path: Path, write: Callable[[Path], object], *, per_build: bool = False) -> Path:

@@ -4,6 +4,7 @@ Each job imports what it needs before it starts the clock, and no more, as memor
 """
 
 import json
+import math
 import sys
 import time
 from collections.abc import Iterator
@@ -145,6 +146,37 @@ def answer(database: str, language: str, queries: str) -> int:
         with clock():
             answers = [facts.answer(query, language) for query in lines]
     return len(answers)
+
+
+def parse(grammar: str, sentences: str) -> list[float | None]:
+    from groundmt import Pcfg
+
+    pcfg, lines = Pcfg.load(grammar), _lines(sentences)
+    with clock():
+        return [each.log_probability for each in pcfg.parse_all(lines, threads=1)]
+
+
+def parse_with_nltk(grammar: str, sentences: str) -> list[float]:
+    """NLTK gets every rule above the words, and the words' own rules ready-made."""
+    from nltk import CFG, Nonterminal, ViterbiParser
+    from nltk.grammar import ProbabilisticProduction
+
+    from groundmt import Pcfg
+
+    pcfg, lines = Pcfg.load(grammar), _lines(sentences)
+    rules = {(parent, *map(Nonterminal, children)): p for parent, children, p in pcfg.rules()}
+    for line in lines:
+        for word, tags in zip(line.split(), pcfg.tag_probabilities(line), strict=True):
+            rules |= {(tag, word): p for tag, p in tags.items()}
+    productions = [
+        ProbabilisticProduction(Nonterminal(parent), children, prob=p)
+        for (parent, *children), p in rules.items()
+    ]
+    # NLTK's own PCFG class would refuse it, as the other words' share is missing.
+    weighted = CFG(Nonterminal("ROOT"), productions, calculate_leftcorners=False)
+    parser = ViterbiParser(weighted, max_time=None)
+    with clock():
+        return [math.log(next(parser.parse(line.split())).prob()) for line in lines]
 
 
 def translate(model: str, sources: str, threads: int) -> list[str]:

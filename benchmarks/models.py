@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 import groundmt as gmt
-from groundmt.data import sets
+from benchmarks.inputs import small_enja
 from groundmt.syntax.permutations import kendall_tau, permuted_links
 from groundmt.syntax.treebanks import gum
 
@@ -27,16 +27,10 @@ _SYSTEMS = (
 )
 
 
-def _read(part: str, source: str) -> gmt.ParallelText:
-    folder, target = sets.get("small-enja"), "ja" if source == "en" else "en"
-    return gmt.read_parallel(folder / f"{part}.{source}", folder / f"{part}.{target}")
-
-
 def _taus(model: gmt.Model, train: gmt.ParallelText, test: gmt.ParallelText) -> str:
     """Of the held-out pairs, aligned together with the training pairs in their original order."""
-    links = list(gmt.align(train.sources + test.sources, train.targets + test.targets))[
-        len(train) :
-    ]
+    aligned = gmt.align(train.sources + test.sources, train.targets + test.targets)
+    links = list(aligned)[len(train) :]
     syntax = model.syntax
     orders = syntax.preordering.permutations(
         syntax.pcfg.trees(test.sources) if syntax.pcfg else test.sources
@@ -62,7 +56,7 @@ def main(split: str, work: Path) -> None:
     click.echo("| From | Model | Pre-ordering | BLEU | Sentences a second | With parsing | Tau |")
     click.echo("|---|---|---|---|---|---|---|")
     for source, kind, preorder in _SYSTEMS:
-        train, test = _read("train", source), _read(split, source)
+        train, test = small_enja("train", source), small_enja(split, source)
         parses = "tree" in kind or preorder in ("head-final", "learned")
         if not (folder := work / f"{source}-{kind}-{preorder or 'plain'}").exists():
             options = {
@@ -70,7 +64,7 @@ def main(split: str, work: Path) -> None:
                 "syntax": pcfg if parses else None,
                 "tokenizer": "none",
             }
-            gmt.train(train, model=kind, tune=_read("dev", source), **options).save(folder)
+            gmt.train(train, model=kind, tune=small_enja("dev", source), **options).save(folder)
         # Freshly loaded, so that no rule is cached.
         model = gmt.load(folder)
         texts, preparing, decoding = _timed(model, test.sources)

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 import groundmt as gmt
-from benchmarks.inputs import Corpus, Pairs, Workload, enlarged
+from benchmarks.inputs import Corpus, Pairs, Workload, enlarged, small_enja
 from groundmt.data import sets
 from groundmt.data.files import read_lines
 from groundmt.data.general import load_general_part
@@ -66,18 +66,15 @@ def full_suite(folder: Path) -> Suite:
         pairs = _tokenised(load_general_part("newstest2020"))
         return islice((p for p in pairs if len(p[0].split()) in _NEWS_WORDS), _NEWS_SENTENCES)
 
-    def enja_pairs(part: str) -> Pairs:
-        return gmt.read_parallel(*(sets.get("small-enja") / f"{part}.{x}" for x in ("en", "ja")))
-
     def prolog_queries() -> list[str]:
         return [q for n, q in enumerate(geoquery_prolog_queries()) if n not in _ENDLESS_PROLOG_IDS]
 
     def enja_dev() -> Pairs:
-        return islice(enja_pairs("dev"), _ENJA_SENTENCES)
+        return islice(small_enja("dev"), _ENJA_SENTENCES)
 
     geoquery = cache(gmt.load_geoquery)
     general = Corpus("general-de-en", folder / "general", general_pairs)
-    enja = Corpus("small-enja", folder / "enja", lambda: enja_pairs("train"))
+    enja = Corpus("small-enja", folder / "enja", lambda: small_enja("train"))
     return Suite(
         folder,
         "geoquery",

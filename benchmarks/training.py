@@ -6,14 +6,11 @@ python -m benchmarks.training [PAIRS…]
 import sys
 
 import groundmt as gmt
-from groundmt.data import sets
+from benchmarks.inputs import small_enja
 
 
 def main(sizes: list[int]) -> None:
-    folder = sets.get("small-enja")
-    train, dev = (
-        gmt.read_parallel(folder / f"{part}.en", folder / f"{part}.ja") for part in ("train", "dev")
-    )
+    train, dev = small_enja("train"), small_enja("dev")
     print("| Pairs | `--no-tune` | Default |\n|---|---|---|")
     for size in sizes:
         models = (gmt.train(list(train)[:size], tune=tune) for tune in (False, True))

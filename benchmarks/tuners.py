@@ -10,14 +10,13 @@ from collections.abc import Iterator
 import click
 
 import groundmt as gmt
+from benchmarks.inputs import small_enja
 from groundmt.data import sets
 from groundmt.learning.tuning.weights import OPTIMIZERS
 
 
 def _small_enja() -> Iterator[gmt.ParallelText]:
-    folder = sets.get("small-enja")
-    for part in "train", "dev", "test":
-        yield gmt.read_parallel(folder / f"{part}.en", folder / f"{part}.ja")
+    return map(small_enja, ("train", "dev", "test"))
 
 
 def _kftt() -> Iterator[gmt.ParallelText]:

@@ -1,11 +1,10 @@
 """PCFG parsing."""
 
-import sys
 from collections.abc import Iterator
 from itertools import islice
 
 from benchmarks.inputs import cached, cached_lines
-from benchmarks.measure import Runner, shell
+from benchmarks.measure import Runner, job
 from benchmarks.report import Comparison, same_numbers
 from benchmarks.suites import Suite
 from groundmt.syntax.pcfg import Pcfg
@@ -31,10 +30,10 @@ def pcfg(run: Runner, suite: Suite) -> Iterator[Comparison]:
 
     grammar = cached(suite.folder / "pcfg", lambda p: Pcfg.train(train()).save(p), per_build=True)
     sentences = cached_lines(suite.folder / "pcfg.sentences", short_sentences)
-    script = shell(sys.executable, "-m", "benchmarks.parsing_jobs", grammar, sentences)
-    ours, theirs, check = run.measure_inside("pcfg", f"{script} groundmt"), None, None
+    ours, theirs, check = run.measure_inside("pcfg", job("parse", grammar, sentences)), None, None
     if run.has_module("nltk"):
-        theirs = run.measure_inside("pcfg nltk", f"{script} nltk", once=True)
+        script = job("parse_with_nltk", grammar, sentences)
+        theirs = run.measure_inside("pcfg nltk", script, once=True)
         check = same_numbers(ours.result(), theirs.result(), _TOLERANCE)
     name = f"{len(ours.result())} short sentences"
     yield Comparison("PCFG parsing, Python", name, ours, "NLTK", theirs, 100, check)

@@ -8,12 +8,11 @@ from pathlib import Path
 
 import groundmt as gmt
 from benchmarks.formats import phrase_table, write_moses_phrase_system
-from benchmarks.inputs import Corpus, Workload, cached
+from benchmarks.inputs import Corpus, Workload, cached, small_enja
 from benchmarks.measure import Measurement, Runner
 from benchmarks.report import Check, Comparison, same_numbers
 from benchmarks.rows.decoding import as_good, command
 from benchmarks.suites import Suite
-from groundmt.data import sets
 from groundmt.data.files import read_lines
 from groundmt.translation.initial_weights import PHRASE_WEIGHTS
 
@@ -108,13 +107,14 @@ def best(run: Runner, suite: Suite) -> Iterator[Comparison]:
     yield _comparison("Phrase-based, unpruned", system, ours, "Moses2", theirs, None, check)
 
 
-def bleu(run: Runner, suite: Suite, part: str = "test") -> Iterator[Comparison]:
+def bleu(run: Runner, suite: Suite) -> Iterator[Comparison]:
     """On `small-enja`, with weights that we tuned on its development set."""
-    corpus, folder = suite.workloads[-1].corpus, sets.get("small-enja")
+    corpus = suite.workloads[-1].corpus
 
     def workload(part: str) -> Workload:
-        pairs = gmt.read_parallel(folder / f"{part}.en", folder / f"{part}.ja")
-        return Workload(f"small-enja {part}", corpus.folder / part, lambda: pairs, corpus)
+        return Workload(
+            f"small-enja {part}", corpus.folder / part, lambda: small_enja(part), corpus
+        )
 
     def tune(path: Path) -> None:
         lm = gmt.LanguageModel.load(corpus.lm)
@@ -126,7 +126,7 @@ def bleu(run: Runner, suite: Suite, part: str = "test") -> Iterator[Comparison]:
         gmt.Weights({name: weight / total for name, weight in tuned.weights.items()}).save(path)
 
     weights = cached(corpus.folder / "tuned-phrases.weights", tune, per_build=True)
-    system = System(run, workload(part), weights)
+    system = System(run, workload("test"), weights)
     references = read_lines(system.workload.targets)
     for peer, search in _SEARCHES.items():
         theirs, check = system.theirs(peer, *search), None

@@ -36,11 +36,8 @@ def _sentence_bleu(run: Runner, workload: Workload, k: int) -> Comparison:
             yield json.dumps([decoder.kbest(source, k).texts, reference])
 
     lists, name = cached_lines(workload.folder / "lists", lines), f"{_LISTS} lists, {workload.name}"
-    ours, theirs, check = (
-        run.measure_inside(f"bleu {name}", job("sentence_bleu", lists)),
-        None,
-        None,
-    )
+    ours = run.measure_inside(f"bleu {name}", job("sentence_bleu", lists))
+    theirs = check = None
     if run.has_module("sacrebleu"):
         theirs = run.measure_inside(f"sacrebleu {name}", job("sentence_bleu_with_sacrebleu", lists))
         check = same_numbers(ours.result(), theirs.result(), _TOLERANCE)

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import groundmt as gmt
 from benchmarks.formats import cdec_command
-from benchmarks.inputs import Workload, cached
+from benchmarks.inputs import Workload, cached, small_enja
 from benchmarks.measure import Measurement, Runner, groundmt, shell
 from benchmarks.report import Check, Comparison
 from benchmarks.suites import Suite
-from groundmt.data import sets
 from groundmt.data.files import read_lines, write_lines
 from groundmt.learning.tuning.weights import ITERATIONS
 
@@ -48,9 +47,8 @@ def _tuning_set(suite: Suite) -> Workload:
     part = suite.workloads[-1]
     if part.corpus.name != "small-enja":
         return part
-    files = [sets.get("small-enja") / f"dev.{language}" for language in ("en", "ja")]
     name, folder = "small-enja's dev set", suite.folder / "enja-tuning"
-    return replace(part, name=name, folder=folder, pairs=lambda: gmt.read_parallel(*files))
+    return replace(part, name=name, folder=folder, pairs=lambda: small_enja("dev"))
 
 
 def _ours(run: Runner, workload: Workload, rounds: int) -> tuple[Measurement, float]:
