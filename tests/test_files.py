@@ -1,10 +1,12 @@
 import gzip
 import os
+import subprocess
 import sys
 
 import pytest
 
 import groundmt as gmt
+from groundmt.concurrency import map_jobs
 from groundmt.data.files import open_blocks, read_lines, write_lines
 from groundmt.errors import InputError
 
@@ -33,6 +35,39 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         write_lines(path, lines())
     assert read_lines(path) == ["old"]
     assert list(tmp_path.iterdir()) == [path]
+
+
+STALLED_WRITE = """
+import sys
+from groundmt.data.files import replacing
+
+with replacing(sys.argv[1]) as scratch:
+    scratch.write_text("theirs")
+    input("ready\\n")
+"""
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_write_clears_what_a_killed_one_left_but_spares_a_live_one(tmp_path, killed):
+    path = tmp_path / ("long" * 60)
+    script = [sys.executable, "-c", STALLED_WRITE, path]
+    with subprocess.Popen(script, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        other.stdout.readline()
+        if killed:
+            other.kill()
+            other.wait()
+        assert list(tmp_path.iterdir())
+        write_lines(path, ["ours"])
+        other.communicate(b"\n")
+    assert read_lines(path) == ["ours" if killed else "theirs"]
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_many_writers_of_one_file_all_succeed(tmp_path):
+    map_jobs(lambda number: write_lines(tmp_path / "text", [number] * 2), range(200), threads=8)
+    first, second = read_lines(tmp_path / "text")
+    assert first == second
+    assert list(tmp_path.iterdir()) == [tmp_path / "text"]
 
 
 @pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz"])

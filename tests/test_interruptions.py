@@ -147,11 +147,12 @@ def test_a_save_that_is_killed_at_any_moment_leaves_a_whole_model(tmp_path):
     assert printed.count("a run was killed") == 1
 
 
-def test_of_two_runs_that_write_one_folder_the_later_wins(tmp_path):
-    folders = gmt.translation.storage.MODEL_FOLDER
-    with pytest.raises(gmt.InputError, match="another run"), folders.writing(tmp_path / "m", {}):
+def test_of_two_runs_that_write_one_folder_the_last_to_finish_wins(tmp_path):
+    with gmt.translation.storage.MODEL_FOLDER.writing(tmp_path / "m", {}) as scratch:
+        (scratch / "early").touch()
         trained("hiero").save(tmp_path / "m")
-    assert gmt.load(tmp_path / "m").weights == trained("hiero").weights
+    assert contents(tmp_path / "m").keys() == {"early", "groundmt.json"}
+    assert list(tmp_path.iterdir()) == [tmp_path / "m"]
 
 
 @posix

@@ -3,7 +3,9 @@ import pickle
 import random
 
 import pytest
+from click.testing import CliRunner
 
+from groundmt.cli.app import app
 from groundmt.errors import InputError
 from groundmt.translation.language_model import LanguageModel
 
@@ -151,6 +153,43 @@ def test_the_commands_train_convert_and_score(cli, tmp_path):
 
 
 def test_a_failed_command_keeps_the_old_model(cli, tmp_path):
-    (tmp_path / "lm").write_text("old")
+    (tmp_path / "lm").write_text(ARPA)
     assert "no words" in cli("lm", "train", "--out", tmp_path / "lm", status=2).stderr
-    assert (tmp_path / "lm").read_text() == "old"
+    assert (tmp_path / "lm").read_text() == ARPA
+
+
+@pytest.mark.parametrize("command", ["train --out out", "convert in out"])
+@pytest.mark.parametrize(
+    ("old", "replaced"),
+    [
+        (b"", True),
+        (ARPA.encode(), True),
+        (gzip.compress(f"# mine\r\n{ARPA}".encode()), True),
+        (b"GROUNDMTNGRAM-LM", True),
+        (b"a corpus about \\data\\\n", False),
+        (gzip.compress(ARPA.encode())[:30], False),
+        (b"GROUNDMTGRAMMAR \xff", False),
+    ],
+)
+def test_a_command_replaces_only_a_language_model(command, old, replaced, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in").write_text(ARPA)
+    (tmp_path / "out").write_bytes(old)
+    result = CliRunner().invoke(app, ["lm", *command.split()], input="a b")
+    if replaced:
+        assert "a" in LanguageModel.load("out")
+    else:
+        assert "out exists and is no language model" in str(result.exception)
+        assert (tmp_path / "out").read_bytes() == old
+
+
+def test_a_command_does_not_replace_its_own_input(cli, tmp_path):
+    (path := tmp_path / "lm.arpa").write_text(ARPA)
+    assert "both read and written" in cli("lm", "convert", path, path, status=2).stderr
+    assert path.read_text() == ARPA
+
+
+def test_a_compressed_binary_model_is_refused_as_such(load, tmp_path):
+    load(ARPA).save(tmp_path / "binary")
+    with pytest.raises(InputError, match="not compressed or piped"):
+        load(gzip.compress((tmp_path / "binary").read_bytes()))

@@ -1,5 +1,6 @@
 from . import align as align
 from . import decoder as decoder
+from . import files as files
 from . import ghkm as ghkm
 from . import grammar as grammar
 from . import hypergraph as hypergraph

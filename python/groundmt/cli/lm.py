@@ -7,8 +7,8 @@ import click
 from groundmt import progress
 from groundmt.cli import options
 from groundmt.cli.streams import print_text
-from groundmt.data.files import STANDARD_INPUT
-from groundmt.translation.language_model import MAX_ORDER, LanguageModel
+from groundmt.data.files import STANDARD_INPUT, check_replaceable
+from groundmt.translation.language_model import MAX_ORDER, LanguageModel, starts_language_model
 
 _output_file = click.Path(dir_okay=False, path_type=Path)
 
@@ -35,6 +35,7 @@ def train(order: int, out: Path, threads: int | None) -> None:
 
     Example: groundmt lm train --order 5 --out en.lm < train.en
     """
+    check_replaceable(out, "language model", starts_language_model)
     with progress.step("Estimating the language model"):
         LanguageModel.train_file(STANDARD_INPUT, order, threads=threads).save(out, threads=threads)
 
@@ -65,5 +66,6 @@ def convert(source: Path, destination: Path, threads: int | None) -> None:
 
     Example: groundmt lm convert en.arpa.gz en.lm
     """
+    check_replaceable(destination, "language model", starts_language_model, [source])
     with progress.step("Converting the language model"):
         LanguageModel.load(source, threads=threads).save(destination, threads=threads)

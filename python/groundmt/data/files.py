@@ -5,9 +5,8 @@ import io
 import os
 import shutil
 import sys
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -15,6 +14,7 @@ from typing import IO, Any, AnyStr
 
 from xopen import xopen
 
+from groundmt.data.scratch import scratch_for, scratch_root
 from groundmt.errors import InputError
 
 PathLike = str | os.PathLike[str]
@@ -25,8 +25,6 @@ MAX_LINE_LENGTH = 1 << 26
 
 _BUFFER_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 18
-# A scratch folder's name must stay within the file system's limit.
-_NAME_LETTERS = 40
 
 
 class _UnreadableError(Exception):
@@ -96,6 +94,11 @@ def _open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
         with xopen(sys.stdin.buffer if path == STANDARD_INPUT else path, "rb", threads=0) as file:
             yield io.BufferedReader(_Bytes(file), _BUFFER_BYTES)
     except UnicodeDecodeError as error:
+        if error.object.startswith(BINARY_MAGIC):
+            raise InputError(
+                f"{name}: expected text, not a binary model; "
+                "a command that takes one needs it as a plain file, not compressed or piped"
+            ) from None
         raise InputError(f"{name}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
     except _UnreadableError as error:
         raise InputError(f"{name}: {error}") from None
@@ -120,23 +123,54 @@ def read_lines(path: PathLike) -> list[str]:
     return list(iter_lines(path))
 
 
+def check_writable(path: PathLike) -> None:
+    """Lets a long job fail before its work. The folders on the way need not exist."""
+    real = Path(path).resolve()
+    parent = next((parent for parent in real.parents if parent.exists()), real)
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise InputError(f"cannot write {path}: {parent} is not a folder that you can write to")
+
+
+def check_replaceable(
+    path: PathLike,
+    kind: str,
+    is_of_kind: Callable[[bytes], bool],
+    inputs: Iterable[PathLike] = (),
+) -> None:
+    """Refuse an output that would destroy one of a command's `inputs`, or a file of another kind.
+
+    `is_of_kind` is given the first bytes of the file, decompressed and without a BOM.
+    """
+    path = Path(path)
+    if _is_special(path):
+        return
+    check_writable(path)
+    if not path.exists() or not path.stat().st_size:
+        return
+    if any(Path(source).exists() and path.samefile(source) for source in inputs):
+        raise InputError(f"{path} is both read and written; choose another name for the output")
+    with suppress(InputError), _open_bytes(path) as file:
+        if is_of_kind(file.read(_BUFFER_BYTES).removeprefix(codecs.BOM_UTF8)):
+            return
+    raise InputError(f"{path} exists and is no {kind}; choose another name, or delete it first")
+
+
+def _is_special(path: Path) -> bool:
+    """A device or a pipe must stay what it is, and a folder is refused by whoever opens it."""
+    return path.exists() and not path.is_file()
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path with the same name, which replaces `path` if the block succeeds."""
     path = Path(path)
-    if path.exists() and not path.is_file():
-        # A device or a pipe must stay what it is, and a folder is refused by whoever opens it.
+    if _is_special(path):
         with _blamed_on(path, path):
             yield path
         return
     real = path.resolve()
-    real.parent.mkdir(parents=True, exist_ok=True)
-    prefix = f".{real.name[:_NAME_LETTERS]}."
-    with (
-        _blamed_on(path, real.parent / prefix),
-        tempfile.TemporaryDirectory(prefix=prefix, dir=real.parent) as folder,
-    ):
-        scratch = Path(folder, path.name)
+    with _blamed_on(path, scratch_root(real)), scratch_for(real) as folder:
+        scratch = folder / path.name
         yield scratch
         if real.exists():
             # Some file systems report a full disk only now, and the old file is at stake.

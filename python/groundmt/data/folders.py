@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from groundmt.data.files import PathLike, read_text, write_text
+from groundmt.data.files import PathLike, check_writable, read_text, write_text
 from groundmt.data.swapping import displaced, swapping_in, undo_unfinished_swap
 from groundmt.errors import InputError, ModelError
 
@@ -33,9 +33,7 @@ class FolderFormat:
         """
         path = Path(path)
         real = path.resolve()
-        parent = next((parent for parent in real.parents if parent.exists()), real)
-        if not parent.is_dir() or not os.access(parent, os.W_OK):
-            raise InputError(f"cannot write {path}: {parent} is not a folder that you can write to")
+        check_writable(path)
         undo_unfinished_swap(real)
         if not path.exists():
             return

@@ -59,7 +59,7 @@ def read_bitext(
 
 def read_alignments(path: PathLike, *, threads: int | None = None) -> _native.text.Alignments:
     """Read a line of `i-j` links for each pair: source position, then target, from 0."""
-    with open_blocks(path) as blocks, naming(path):
+    with open_blocks(path) as blocks, naming(name_of(path)):
         return _native.align.parse_alignments(blocks, threads)
 
 

@@ -1,6 +1,7 @@
 """N-gram language models over tokenised text. All scores are log10 probabilities."""
 
 import math
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -11,6 +12,7 @@ from groundmt import _native
 from groundmt.data.files import (
     BINARY_MAGIC,
     PathLike,
+    name_of,
     open_blocks,
     replacing,
     starts_with,
@@ -22,6 +24,7 @@ from groundmt.errors import InputError, naming
 MAX_ORDER = _native.lm.MAX_ORDER
 
 _KENLM_MAGIC = b"mmap lm "
+_ARPA_HEADER = rb"\\data\\\s+ngram\s+1\s*="
 _ARPA_ENDINGS = (".arpa", ".arpa.gz", ".arpa.bz2", ".arpa.xz")
 _SENTENCES_PER_BLOCK = 1 << 14
 
@@ -108,7 +111,7 @@ class LanguageModel:
             return cls(_native.lm.LanguageModel.open(path))
         if starts_with(path, _KENLM_MAGIC):
             raise InputError(f"{path}: a KenLM binary file; use the ARPA file it was built from")
-        with open_blocks(path) as blocks, naming(path):
+        with open_blocks(path) as blocks, naming(name_of(path)):
             return cls._from_arpa(blocks, threads)
 
     def save(self, path: PathLike, *, threads: int | None = None) -> None:
@@ -183,6 +186,11 @@ class LanguageModel:
             words += block_words
             unknown_words += block_unknown
         return TextScores(scores, words, unknown_words)
+
+
+def starts_language_model(start: bytes) -> bool:
+    """Whether a file that starts with these bytes is a binary model or ARPA."""
+    return start.startswith(BINARY_MAGIC + b"NGRAM-LM") or bool(re.search(_ARPA_HEADER, start))
 
 
 def _check_order(order: int) -> None:

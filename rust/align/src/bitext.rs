@@ -1,6 +1,6 @@
 //! A parallel corpus as the models see it. Arrays of two hold the source side, then the target.
 
-use groundmt_text::{Corpus, Error, Result, Vocabulary, WordId};
+use groundmt_text::{Corpus, Error, Interrupt, Result, Vocabulary, WordId};
 
 /// Work on a pair grows with the product of its lengths, so longer sentences are left out.
 pub const MAX_LENGTH: usize = 1000;
@@ -26,7 +26,7 @@ pub struct Bitext<'a> {
 }
 
 impl<'a> Bitext<'a> {
-    pub fn new(source: &'a Corpus, target: &'a Corpus) -> Result<Self> {
+    pub fn new(source: &'a Corpus, target: &'a Corpus, interrupt: &Interrupt) -> Result<Self> {
         let corpora = [source, target];
         let [sources, targets] = corpora.map(|corpus| corpus.sentences.len());
         if sources != targets {
@@ -35,9 +35,11 @@ impl<'a> Bitext<'a> {
             )));
         }
         let mut spellings = Vocabulary::default();
-        let stems = corpora.map(|corpus| {
-            corpus.vocabulary.iter().map(|word| spellings.intern(&stem(word))).collect()
-        });
+        let mut stems_of = |corpus: &Corpus| -> Result<Vec<WordId>> {
+            let intern = |word| interrupt.check().map(|()| spellings.intern(&stem(word)));
+            corpus.vocabulary.iter().map(intern).collect()
+        };
+        let stems = [stems_of(source)?, stems_of(target)?];
         let mut bitext = Self {
             corpora,
             stems,
@@ -46,6 +48,7 @@ impl<'a> Bitext<'a> {
             left_out: LeftOut::default(),
         };
         for index in 0..sources {
+            interrupt.check()?;
             if let Some(pair) = bitext.pair(index) {
                 for (words, frequencies) in pair.iter().zip(&mut bitext.frequencies) {
                     words.iter().for_each(|&word| frequencies[word as usize] += 1);

@@ -16,13 +16,15 @@ const MOST_PARTNERS: usize = 50;
 
 /// Guesses how often stems are linked: their meetings beyond chance, times their Dice coefficient.
 pub fn associated_stems(bitext: &Bitext, interrupt: &Interrupt) -> Result<PairCounts> {
-    let ((sources, source_counts), (targets, target_counts)) =
-        rayon::join(|| distinct_stems(bitext, 0), || distinct_stems(bitext, 1));
+    let stems_of = |side| distinct_stems(bitext, side, interrupt);
+    let (sources, targets) = rayon::join(|| stems_of(0), || stems_of(1));
+    let ((sources, source_counts), (targets, target_counts)) = (sources?, targets?);
     let pairs = bitext.usable_pairs() as f32;
     let mut counts = PairCounts::new(bitext.stem_count);
     counts.refill(|shard| {
         let mut occurrences = vec![Vec::new(); bitext.stem_count];
         for (index, stems) in sources.iter().enumerate() {
+            interrupt.check()?;
             for &stem in stems.iter().filter(|&&stem| shard.owns(stem)) {
                 occurrences[stem as usize].push(index as u32);
             }
@@ -31,9 +33,9 @@ pub fn associated_stems(bitext: &Bitext, interrupt: &Interrupt) -> Result<PairCo
         let mut partners = Vec::new();
         let mut met = vec![0; bitext.stem_count + 1];
         for (source, indices) in occurrences.iter().enumerate().filter(|(_, at)| at.len() > 1) {
-            interrupt.check()?;
             let mut distinct = 0;
             for &index in indices {
+                interrupt.check()?;
                 for &target in &targets[index as usize] {
                     // Lists each target once, without a branch.
                     met[distinct] = target;
@@ -64,11 +66,16 @@ pub fn associated_stems(bitext: &Bitext, interrupt: &Interrupt) -> Result<PairCo
 }
 
 /// The stems of each sentence, once each, and the number of sentences that hold each stem.
-fn distinct_stems(bitext: &Bitext, side: usize) -> (Ragged<WordId>, Vec<f32>) {
+fn distinct_stems(
+    bitext: &Bitext,
+    side: usize,
+    interrupt: &Interrupt,
+) -> Result<(Ragged<WordId>, Vec<f32>)> {
     let mut sentences = Ragged::default();
     let mut counts = vec![0_u32; bitext.stem_count];
     let mut last_seen = vec![usize::MAX; bitext.stem_count];
     for index in 0..bitext.len() {
+        interrupt.check()?;
         for &word in bitext.pair(index).map_or(&[][..], |pair| pair[side]) {
             let stem = bitext.stem(side, word);
             if std::mem::replace(&mut last_seen[stem as usize], index) != index {
@@ -78,5 +85,5 @@ fn distinct_stems(bitext: &Bitext, side: usize) -> (Ragged<WordId>, Vec<f32>) {
         }
         sentences.end_row();
     }
-    (sentences, counts.into_iter().map(|count| count as f32).collect())
+    Ok((sentences, counts.into_iter().map(|count| count as f32).collect()))
 }

@@ -18,7 +18,7 @@ pub fn align(
     symmetrization: Symmetrization,
     interrupt: &Interrupt,
 ) -> Result<(Ragged<Link>, LeftOut)> {
-    let bitext = Bitext::new(source, target)?;
+    let bitext = Bitext::new(source, target, interrupt)?;
     let (model, beliefs) = train(&bitext, interrupt)?;
     let decided = beliefs.revise(interrupt, |inference: &mut Inference, pair, own, links| {
         inference.run(&model, pair, own);

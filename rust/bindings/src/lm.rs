@@ -5,7 +5,7 @@ use groundmt_lm::{ArpaReader, Fragment, LanguageModel as Model};
 use pyo3::prelude::*;
 
 use crate::runtime::run;
-use crate::text::{Corpus, decode, for_each_block, read_blocks_on};
+use crate::text::{Corpus, decode, for_each_block};
 
 /// A fragment's left and right states.
 type States = (u32, u32);
@@ -46,7 +46,9 @@ impl LanguageModel {
     #[staticmethod]
     fn from_arpa(pieces: &Bound<'_, PyAny>, threads: Option<i64>) -> PyResult<Self> {
         let mut reader = ArpaReader::default();
-        read_blocks_on(threads, pieces, |text| reader.read(text))?;
+        for_each_block(pieces, |text| {
+            run(pieces.py(), threads, |interrupt| reader.read(text, interrupt))
+        })?;
         Ok(Self(run(pieces.py(), threads, |interrupt| reader.finish(interrupt))?.into()))
     }
 
@@ -59,8 +61,9 @@ impl LanguageModel {
         run(py, Some(1), |interrupt| self.0.save(&path, interrupt))
     }
 
-    fn arpa(&self, py: Python<'_>, threads: Option<i64>) -> ArpaWriter {
-        ArpaWriter(py.detach(|| groundmt_lm::ArpaWriter::new(self.0.clone())), threads)
+    fn arpa(&self, py: Python<'_>, threads: Option<i64>) -> PyResult<ArpaWriter> {
+        let prepare = |interrupt: &_| groundmt_lm::ArpaWriter::new(self.0.clone(), interrupt);
+        Ok(ArpaWriter { pieces: run(py, threads, prepare)?, threads })
     }
 
     #[getter]
@@ -85,7 +88,6 @@ impl LanguageModel {
     ) -> PyResult<(Vec<f64>, usize, usize)> {
         let text = decode(py, block)?;
         let scores = run(py, threads, |interrupt| self.0.score_lines(text, interrupt))?;
-        py.check_signals()?;
         Ok((scores.sentences, scores.words, scores.unknown_words))
     }
 
@@ -113,7 +115,10 @@ fn scored_states((fragment, score): (Fragment, f32)) -> (States, f32) {
 
 /// Iterates over the pieces of a model's ARPA text.
 #[pyclass(module = "groundmt._native.lm")]
-pub struct ArpaWriter(groundmt_lm::ArpaWriter, Option<i64>);
+pub struct ArpaWriter {
+    pieces: groundmt_lm::ArpaWriter,
+    threads: Option<i64>,
+}
 
 #[pymethods]
 impl ArpaWriter {
@@ -122,8 +127,7 @@ impl ArpaWriter {
     }
 
     fn __next__(&mut self, py: Python<'_>) -> PyResult<Option<String>> {
-        py.check_signals()?;
-        run(py, self.1, |_| Ok(self.0.next()))
+        run(py, self.threads, |_| Ok(self.pieces.next()))
     }
 }
 

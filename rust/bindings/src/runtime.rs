@@ -1,8 +1,8 @@
 //! Runs native jobs without the GIL, and turns their errors into exceptions.
 
-use std::panic::resume_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind, set_hook};
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
 
@@ -11,11 +11,14 @@ use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+pyo3::import_exception!(groundmt.errors, GroundmtError);
 pyo3::import_exception!(groundmt.errors, InputError);
 pyo3::import_exception!(groundmt.errors, ModelError);
 
 const SIGNAL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_THREADS: i64 = 1024;
+
+static LATEST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 pub trait OrRaise<T> {
     fn or_raise(self) -> PyResult<T>;
@@ -36,6 +39,26 @@ impl<T> OrRaise<T> for Result<T> {
     }
 }
 
+/// Keeps a panic's place and message for [`guarded`], where Rust would print them.
+pub fn record_panics() {
+    set_hook(Box::new(|panic| *latest_panic() = panic.to_string().replace('\n', " ")));
+}
+
+fn latest_panic() -> MutexGuard<'static, String> {
+    LATEST_PANIC.lock().expect("nothing panics under this lock")
+}
+
+/// Turns a panic into an exception. Opening a binary file checks its checksum, and not every id in
+/// it, so in an altered file with a new checksum an id may be out of bounds.
+pub fn guarded<T>(job: impl FnOnce() -> T) -> PyResult<T> {
+    catch_unwind(AssertUnwindSafe(job)).map_err(|_| {
+        GroundmtError::new_err(format!(
+            "internal error: {}; unless a binary model file was altered, this is a bug in groundmt",
+            latest_panic()
+        ))
+    })
+}
+
 /// Runs a long job, whose parallel iterators get `threads` threads (all cores for `None`), while
 /// the calling thread watches for Ctrl-C. Jobs of a few milliseconds can use `Python::detach`.
 pub fn run<T: Send>(
@@ -43,11 +66,21 @@ pub fn run<T: Send>(
     threads: Option<i64>,
     job: impl FnOnce(&Interrupt) -> Result<T> + Send,
 ) -> PyResult<T> {
+    // Many short jobs in a row must stop too.
+    check_stop(py)?;
     let pool = pool(threads)?;
+    guarded(|| match rayon::current_thread_index() {
+        None => run_watched(py, &pool, job),
+        Some(_) => run_apart(py, || job(&Interrupt::default())),
+    })?
+}
+
+fn run_watched<T: Send>(
+    py: Python<'_>,
+    pool: &ThreadPool,
+    job: impl FnOnce(&Interrupt) -> Result<T> + Send,
+) -> PyResult<T> {
     let interrupt = &Interrupt::default();
-    if rayon::current_thread_index().is_some() {
-        return run_apart(py, || job(interrupt));
-    }
     let mut signal = Ok(());
     let outcome = py.detach(|| {
         pool.in_place_scope(|scope| {
@@ -74,7 +107,7 @@ pub fn run<T: Send>(
 }
 
 /// Only the main thread gets signals. It passes Ctrl-C on to the others by cancelling their jobs.
-fn check_stop(py: Python<'_>) -> PyResult<()> {
+pub fn check_stop(py: Python<'_>) -> PyResult<()> {
     py.check_signals()?;
     py.import("groundmt.progress")?.call_method0("check_cancelled").map(drop)
 }

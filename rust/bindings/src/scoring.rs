@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use rayon::prelude::*;
 
-use crate::runtime::{OrRaise, run};
+use crate::runtime::{OrRaise, check_stop, run};
 
 /// Less text than this is scored before another thread could wake up.
 const BYTES_WORTH_THREADS: usize = 1 << 14;
@@ -108,7 +108,7 @@ fn chrf(
     let mut scores = Vec::with_capacity(candidates.len());
     for candidates in candidates.chunks(CANDIDATES_PER_TASK) {
         py.detach(|| scores.extend(texts(candidates).map(&mut best)));
-        py.check_signals()?;
+        check_stop(py)?;
     }
     Ok(PyArray1::from_vec(py, scores))
 }
@@ -151,8 +151,8 @@ fn line_search(
     direction: Vec<f64>,
     threads: Option<i64>,
 ) -> PyResult<(f64, f64, Envelopes, Surface)> {
-    let found = tune(py, lists, threads, |set, _| {
-        Ok(groundmt_scoring::line_search(set, &weights, &direction))
+    let found = tune(py, lists, threads, |set, interrupt| {
+        groundmt_scoring::line_search(set, &weights, &direction, interrupt)
     })?;
     let envelopes = (found.envelopes.iter())
         .map(|envelope| envelope.segments().iter().map(|s| (s.start, s.line.owner)).collect());

@@ -3,7 +3,7 @@ use pyo3::exceptions::{PyIndexError, PyUnicodeDecodeError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
-use crate::runtime::{OrRaise, run};
+use crate::runtime::{OrRaise, check_stop, run};
 
 /// Tokenised sentences, numbered once and shared by the aligner, the LM and the extractor.
 #[pyclass(frozen, module = "groundmt._native.text")]
@@ -100,7 +100,7 @@ pub fn for_each_block(
     mut visit: impl FnMut(&str) -> PyResult<()>,
 ) -> PyResult<()> {
     blocks.try_iter()?.try_for_each(|block| {
-        blocks.py().check_signals()?;
+        check_stop(blocks.py())?;
         visit(decode(blocks.py(), block?.extract()?)?)
     })
 }

@@ -4,6 +4,7 @@
 //! changes only at the corners of its list's upper envelope, so the metric is a step function.
 
 use groundmt_hypergraph::{Envelope, Segment};
+use groundmt_text::{Interrupt, Result};
 use rayon::prelude::*;
 
 use crate::tuning_set::{Point, ROUNDING, TuningSet};
@@ -28,15 +29,27 @@ pub struct LineSearch {
     pub surface: Vec<Interval>,
 }
 
-pub fn line_search(set: &TuningSet, weights: &[f64], direction: &[f64]) -> LineSearch {
-    search_from(set, &set.point(weights.to_vec()), direction)
+pub fn line_search(
+    set: &TuningSet,
+    weights: &[f64],
+    direction: &[f64],
+    interrupt: &Interrupt,
+) -> Result<LineSearch> {
+    search_from(set, &set.point(weights.to_vec(), interrupt)?, direction, interrupt)
 }
 
-pub(crate) fn search_from(set: &TuningSet, point: &Point, direction: &[f64]) -> LineSearch {
+pub(crate) fn search_from(
+    set: &TuningSet,
+    point: &Point,
+    direction: &[f64],
+    interrupt: &Interrupt,
+) -> Result<LineSearch> {
     let envelopes: Vec<_> = (set.lists.par_iter().zip(&point.model_scores))
         .with_min_len(16)
-        .map(|(list, intercepts)| Envelope::of_lines(intercepts, &list.scores(direction)))
-        .collect();
+        .map(|(list, intercepts)| {
+            interrupt.check().map(|()| Envelope::of_lines(intercepts, &list.scores(direction)))
+        })
+        .collect::<Result<_>>()?;
     let typical_step = typical_step(point, &envelopes);
     let pieces = sweep(set, &envelopes, typical_step);
 
@@ -54,7 +67,7 @@ pub(crate) fn search_from(set: &TuningSet, point: &Point, direction: &[f64]) -> 
     if let Some(piece) = pieces[1..].iter().find(is_at_step) {
         step = piece.middle(typical_step);
     }
-    LineSearch { step, score: best.score, envelopes, surface }
+    Ok(LineSearch { step, score: best.score, envelopes, surface })
 }
 
 /// The score between each two corners of any envelope.

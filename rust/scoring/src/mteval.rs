@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use groundmt_text::tokens;
+use groundmt_text::{is_space, tokens};
 
 /// Applied one after the other.
 const REPLACEMENTS: [(&str, &str); 6] = [
@@ -20,7 +20,7 @@ pub fn clean(line: &str) -> Cow<'_, str> {
     if !line.bytes().fold(false, |found, byte| found | matches!(byte, b'<' | b'&' | b'\n')) {
         return line.into();
     }
-    let line = line.trim_end_matches(|c: char| tokens(c.encode_utf8(&mut [0; 4])).next().is_none());
+    let line = line.trim_end_matches(is_space);
     REPLACEMENTS.iter().fold(line.to_owned(), |line, (old, new)| line.replace(old, new)).into()
 }
 

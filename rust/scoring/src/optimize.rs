@@ -39,13 +39,13 @@ pub fn optimize_weights(
     let generators: Vec<_> = (0..=search.restarts).map(|_| seeds.fork()).collect();
     let summits = generators.into_par_iter().enumerate().map(|(run, mut rng)| {
         let start = if run == 0 { initial.to_vec() } else { space.random_weights(&mut rng) };
-        let summit = climb(set, &space, set.point(start), search, &mut rng, interrupt)?;
+        let summit = climb(set, &space, set.point(start, interrupt)?, search, &mut rng, interrupt)?;
         Ok((summit.weights, summit.score))
     });
     let (weights, score) = (summits.collect::<Result<Vec<_>>>()?.into_iter())
         .reduce(|best, next| if next.1 > best.1 + ROUNDING { next } else { best })
         .expect("there is a run from the initial weights");
-    Ok(Optimum { weights, score, initial_score: set.point(initial.to_vec()).score })
+    Ok(Optimum { weights, score, initial_score: set.point(initial.to_vec(), interrupt)?.score })
 }
 
 /// Takes every step that raises the score, until a whole round of directions gains little.
@@ -62,12 +62,11 @@ fn climb(
         let coordinates = space.varying.iter().map(|&feature| space.coordinate(feature));
         let random = (0..search.random_directions).map(|_| space.random_direction(rng));
         for direction in coordinates.chain(random) {
-            interrupt.check()?;
-            let found = search_from(set, &point, &direction);
+            let found = search_from(set, &point, &direction, interrupt)?;
             if found.score > point.score + ROUNDING {
                 let moved = point.weights.iter().zip(&direction).map(|(w, d)| w + found.step * d);
                 // Scored afresh, so that rounding cannot claim a gain that the weights lack.
-                let next = set.point(space.normalize(moved.collect()));
+                let next = set.point(space.normalize(moved.collect()), interrupt)?;
                 if next.score > point.score {
                     point = next;
                 }

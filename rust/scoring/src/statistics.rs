@@ -1,9 +1,5 @@
 //! BLEU (Papineni et al. 2002) and BLEU+1 (Lin and Och 2004) from sufficient statistics.
 
-use std::array;
-use std::iter::Sum;
-use std::ops::{Add, AddAssign};
-
 /// The length of the longest n-grams.
 pub const ORDER: usize = 4;
 
@@ -26,11 +22,6 @@ impl Statistics {
         row[..ORDER].copy_from_slice(&self.matches.map(f64::from));
         row[ORDER..2 * ORDER].copy_from_slice(&self.totals.map(f64::from));
         row
-    }
-
-    /// Corpus BLEU, from 0 to 1.
-    pub fn bleu(&self) -> f64 {
-        bleu(&self.row())
     }
 
     /// Sentence BLEU from 0 to 1, with one added to the counts from bigrams up. The `length_fix`
@@ -75,28 +66,4 @@ fn geometric_mean(product_of_four: f64) -> f64 {
 #[inline]
 fn brevity_penalty(length: f64, reference_length: f64) -> f64 {
     if length < reference_length { (1.0 - reference_length / length).exp() } else { 1.0 }
-}
-
-impl Add for Statistics {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            matches: array::from_fn(|n| self.matches[n] + other.matches[n]),
-            totals: array::from_fn(|n| self.totals[n] + other.totals[n]),
-            reference_length: self.reference_length + other.reference_length,
-        }
-    }
-}
-
-impl AddAssign for Statistics {
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
-    }
-}
-
-impl Sum for Statistics {
-    fn sum<I: Iterator<Item = Self>>(sentences: I) -> Self {
-        sentences.fold(Self::default(), Add::add)
-    }
 }

@@ -1,5 +1,6 @@
 //! Fixed k-best lists, laid out for the line search.
 
+use groundmt_text::{Interrupt, Result};
 use rayon::prelude::*;
 
 /// A corpus's score from the sum of its sentences' statistics. Higher is better.
@@ -55,7 +56,6 @@ pub struct TuningSet<'a> {
 }
 
 /// A setting of the weights, and what follows from it.
-#[derive(Clone)]
 pub(crate) struct Point {
     pub weights: Vec<f64>,
     pub model_scores: Vec<Vec<f64>>,
@@ -66,9 +66,10 @@ pub(crate) struct Point {
 }
 
 impl TuningSet<'_> {
-    pub(crate) fn point(&self, weights: Vec<f64>) -> Point {
-        let model_scores: Vec<_> =
-            self.lists.par_iter().with_min_len(16).map(|list| list.scores(&weights)).collect();
+    pub(crate) fn point(&self, weights: Vec<f64>, interrupt: &Interrupt) -> Result<Point> {
+        let model_scores: Vec<_> = (self.lists.par_iter().with_min_len(16))
+            .map(|list| interrupt.check().map(|()| list.scores(&weights)))
+            .collect::<Result<_>>()?;
         let mut spread = 0.0;
         let winners = model_scores.iter().map(|scores| {
             let (mut winner, mut highest, mut lowest) = (0, 0.0, 0.0);
@@ -82,7 +83,7 @@ impl TuningSet<'_> {
             winner
         });
         let score = (self.metric)(&self.total(winners));
-        Point { weights, model_scores, spread, score }
+        Ok(Point { weights, model_scores, spread, score })
     }
 
     /// The sum of the statistics of one candidate from each list.

@@ -88,7 +88,10 @@ impl Vocabulary {
     pub fn read(reader: &mut Reader) -> Result<Self> {
         let vocabulary = Self { words: Ragged::read(reader)?, slots: reader.array()? };
         let slots = &vocabulary.slots;
-        if !slots.len().is_power_of_two() || !slots.contains(&EMPTY) {
+        // In a fuller table, a search could go round for ever.
+        let filled = slots.iter().filter(|&&id| id != EMPTY).count();
+        if !slots.len().is_power_of_two() || filled != vocabulary.len() || filled > slots.len() / 2
+        {
             return Err(reader.damaged("a vocabulary's index is damaged"));
         }
         Ok(vocabulary)

@@ -38,7 +38,7 @@ enum Section {
 
 impl ArpaReader {
     /// Takes the next whole lines of the file.
-    pub fn read(&mut self, text: &str) -> Result<()> {
+    pub fn read(&mut self, text: &str, interrupt: &Interrupt) -> Result<()> {
         let lines = (self.line_number + 1..).zip(text.lines().map(str::trim_ascii));
         let lines: Vec<Line> = lines.filter(|(_, line)| !line.is_empty()).collect();
         let line_count = self.line_number + text.bytes().filter(|&byte| byte == b'\n').count();
@@ -52,7 +52,7 @@ impl ArpaReader {
                     return Err(self.error("expected ARPA; IRSTLM's compile-lm converts this file"));
                 }
                 Section::Preamble | Section::Done => {}
-                _ if line.starts_with('\\') => self.read_heading(line)?,
+                _ if line.starts_with('\\') => self.read_heading(line, interrupt)?,
                 Section::Counts => self.read_count(line)?,
                 Section::Ngrams(1) => self.read_unigram(rest[0])?,
                 Section::Ngrams(length) => {
@@ -91,7 +91,7 @@ impl ArpaReader {
         Ok(())
     }
 
-    fn read_heading(&mut self, line: &str) -> Result<()> {
+    fn read_heading(&mut self, line: &str, interrupt: &Interrupt) -> Result<()> {
         let order = self.promised.len();
         if order == 0 {
             return Err(self.error("expected 'ngram 1=COUNT'"));
@@ -116,7 +116,7 @@ impl ArpaReader {
             }
         }
         if next != Some(1) && self.builder.is_none() {
-            self.builder = Some(self.add_unigrams()?);
+            self.builder = Some(self.add_unigrams(interrupt)?);
         }
         self.section = next.map_or(Section::Done, Section::Ngrams);
         Ok(())
@@ -164,9 +164,10 @@ impl ArpaReader {
         Ok(Entry::new(ids, weights))
     }
 
-    fn add_unigrams(&mut self) -> Result<Builder> {
+    fn add_unigrams(&mut self, interrupt: &Interrupt) -> Result<Builder> {
         let mut builder = Builder::new(self.promised.len());
         for (line_number, word, weights) in std::mem::take(&mut self.unigrams) {
+            interrupt.check()?;
             builder
                 .add_word(self.unescape(&word), weights)
                 .map_err(|problem| Error::at_line(line_number, format!("'{word}' {problem}")))?;

@@ -1,7 +1,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use groundmt_text::WordId;
+use groundmt_text::{Interrupt, Result, WordId};
 use rayon::prelude::*;
 
 use super::looks_like_marker;
@@ -23,17 +23,18 @@ pub struct ArpaWriter {
 }
 
 impl ArpaWriter {
-    pub fn new(model: Arc<LanguageModel>) -> Self {
+    pub fn new(model: Arc<LanguageModel>, interrupt: &Interrupt) -> Result<Self> {
         let mut orders = vec![Vec::new(); model.order() + 1];
         let (mut lengths, mut last_words) = (vec![0_u8], vec![ROOT]);
         for id in 1..model.ngrams.len() as NgramId {
+            interrupt.check()?;
             let suffix = model.suffix(id);
             let length = (lengths[suffix as usize] + 1).min(model.order() as u8);
             lengths.push(length);
             last_words.push(if suffix == ROOT { id } else { last_words[suffix as usize] });
             orders[length as usize].push(id);
         }
-        Self { model, orders, last_words, length: 0, written: 0 }
+        Ok(Self { model, orders, last_words, length: 0, written: 0 })
     }
 
     fn header(&self) -> String {

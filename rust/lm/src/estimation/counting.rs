@@ -69,7 +69,8 @@ pub fn count(
     order: usize,
     interrupt: &Interrupt,
 ) -> Result<Counts> {
-    let (mut ngrams, mut all_occurrences) = group_by_word(&text[..text.len() - 1], vocabulary_size);
+    let (mut ngrams, mut all_occurrences) =
+        group_by_word(&text[..text.len() - 1], vocabulary_size, interrupt)?;
     let (unigrams, sizes) = shard(&ngrams);
     let mut occurrences = cut(&mut all_occurrences, sizes.into_iter());
     let mut ids: Vec<AtomicU32> = text.into_iter().map(AtomicU32::new).collect();
@@ -98,25 +99,30 @@ pub fn count(
     }
     release(all_occurrences);
     for pair in orders.windows(2) {
-        interrupt.check()?;
         let (shorter, longer) = ngrams.split_at_mut(pair[1].ids().start);
-        count_predecessors(shorter, pair[0].ids(), &longer[..pair[1].ids().len()]);
+        count_predecessors(shorter, pair[0].ids(), &longer[..pair[1].ids().len()], interrupt)?;
     }
     Ok(Counts { ngrams, orders })
 }
 
 /// Replaces the count of each of the n-grams `ids` by the number of `longer` ones that end in it.
-fn count_predecessors(ngrams: &mut [Counted], ids: Range<usize>, longer: &[Counted]) {
+fn count_predecessors(
+    ngrams: &mut [Counted],
+    ids: Range<usize>,
+    longer: &[Counted],
+    interrupt: &Interrupt,
+) -> Result<()> {
     let predecessors = zeroed_atomics(ids.len());
     let counter = |ngram: &Counted| &predecessors[ngram.key.suffix as usize - ids.start];
-    longer.par_chunks(OCCURRENCES_PER_SHARD as usize).for_each(|task| {
+    longer.par_chunks(OCCURRENCES_PER_SHARD as usize).try_for_each(|task| {
         for batch in task.chunks(64) {
             batch.iter().for_each(|ngram| prefetch(counter(ngram)));
             for ngram in batch {
                 counter(ngram).fetch_add(1, Relaxed);
             }
         }
-    });
+        interrupt.check()
+    })?;
     (&mut ngrams[ids], &predecessors)
         .into_par_iter()
         .with_min_len(OCCURRENCES_PER_SHARD as usize)
@@ -125,10 +131,15 @@ fn count_predecessors(ngrams: &mut [Counted], ids: Range<usize>, longer: &[Count
             ngram.count = if distinct > 0 { distinct } else { ngram.count };
         });
     release(predecessors);
+    Ok(())
 }
 
 /// The unigrams, and their occurrences word by word: a counting sort, in parts of the text.
-fn group_by_word(text: &[WordId], vocabulary_size: usize) -> (Vec<Counted>, Vec<Occurrence>) {
+fn group_by_word(
+    text: &[WordId],
+    vocabulary_size: usize,
+    interrupt: &Interrupt,
+) -> Result<(Vec<Counted>, Vec<Occurrence>)> {
     let part_length = (text.len().div_ceil(rayon::current_num_threads()))
         .max(vocabulary_size)
         .max(OCCURRENCES_PER_SHARD as usize);
@@ -150,13 +161,15 @@ fn group_by_word(text: &[WordId], vocabulary_size: usize) -> (Vec<Counted>, Vec<
         }
     }
     let ends: Vec<AtomicU64> = vec![0; text.len()].into_iter().map(AtomicU64::new).collect();
-    parts.zip(cursors).enumerate().for_each(|(number, (part, mut cursors))| {
+    parts.zip(cursors).enumerate().try_for_each(|(number, (part, mut cursors))| {
         for (end, &word) in ((number * part_length) as u64..).zip(part) {
+            interrupt.check()?;
             ends[cursors[word as usize] as usize].store(end, Relaxed);
             cursors[word as usize] += 1;
         }
-    });
-    (unigrams, ends.into_iter().map(|end| bytemuck::cast(end.into_inner())).collect())
+        Ok(())
+    })?;
+    Ok((unigrams, ends.into_iter().map(|end| bytemuck::cast(end.into_inner())).collect()))
 }
 
 /// Cuts the vocabulary, and says how many occurrences each shard has.

@@ -63,8 +63,8 @@ fn concatenate(corpora: &[&Corpus], interrupt: &Interrupt) -> Result<(Vocabulary
     let mut vocabulary: Vocabulary = RESERVED.into_iter().collect();
     let mut new_ids: Vec<Vec<WordId>> = Vec::new();
     for corpus in corpora {
-        interrupt.check()?;
-        new_ids.push(corpus.vocabulary.iter().map(|word| vocabulary.intern(word)).collect());
+        let intern = |word| interrupt.check().map(|()| vocabulary.intern(word));
+        new_ids.push(corpus.vocabulary.iter().map(intern).collect::<Result<_>>()?);
     }
     let lengths = corpora.iter().map(|c| c.sentences.items().len() + 2 * c.sentences.len());
     let length = lengths.clone().sum::<usize>();
@@ -77,17 +77,19 @@ fn concatenate(corpora: &[&Corpus], interrupt: &Interrupt) -> Result<(Vocabulary
 
     let mut text = vec![0; length + 1];
     text[length] = START;
-    (cut(&mut text, lengths), corpora, new_ids).into_par_iter().for_each(
+    (cut(&mut text, lengths), corpora, new_ids).into_par_iter().try_for_each(
         |(mut text, corpus, new_ids)| {
             for sentence in corpus.sentences.iter() {
+                interrupt.check()?;
                 let marked = text.split_off_mut(..sentence.len() + 2).expect("counted above");
                 (marked[0], marked[sentence.len() + 1]) = (START, END);
                 for (id, &word) in marked[1..].iter_mut().zip(sentence) {
                     *id = new_ids[word as usize];
                 }
             }
+            Ok(())
         },
-    );
+    )?;
     Ok((vocabulary, text))
 }
 
