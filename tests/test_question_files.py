@@ -53,6 +53,7 @@ FORMS = {
     "unquoted tsv": "\n".join(map("\t".join, [HEADER, *ROWS])),
     "title": "sep=;\nOur questions, 2026;;\n;;\n" + table(delimiter=";"),
     "header case": table([[" Question ", "ANSWER", "Translation"], *ROWS]),
+    "plural": "Questions\n" + table([["Questions", "Answers", "Translations"], *ROWS]),
     "empty rows": table([HEADER, [], ROWS[0], ["", " ", ""], *ROWS[1:], [], []]),
     "margins": table([["", *row, ""] for row in (HEADER, *ROWS)], quoting=csv.QUOTE_ALL),
     "joined files": table([HEADER, ROWS[0], HEADER, *ROWS[1:]]),

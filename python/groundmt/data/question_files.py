@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from groundmt.data.files import PathLike
+from groundmt.data.garbage import without_garbage_collection
 from groundmt.data.numbers import readings
 from groundmt.data.tables import Table, column_name, read_table
 from groundmt.errors import InputError, naming
@@ -25,6 +26,7 @@ COLUMNS = {
 
 _SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+_BETWEEN_PARTS = re.compile("[;|\n]")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")
 
 _log = logging.getLogger(__name__)
@@ -42,6 +44,7 @@ class Question:
     split: str = ""
 
 
+@without_garbage_collection()
 def read_questions(
     path: PathLike, *, columns: Mapping[str, str] | None = None, decimal: str | None = None
 ) -> list[Question]:
@@ -61,6 +64,7 @@ def read_questions(
         else [n for n in names if n not in renamed.values()]
         for field, names in COLUMNS.items()
     }
+    # A lone "Questions" is more likely a title than a header.
     table = read_table(path, headings["source"][:2], [n for ns in headings.values() for n in ns])
     with naming(path):
         if not table.rows:
@@ -73,6 +77,11 @@ def read_questions(
                 with naming(f"line {line}"):
                     questions.append(_question(line, cells, table.separator is None, decimal))
         return questions
+
+
+def answer_parts(answer: str) -> list[str]:
+    """The things that a text lists as `a; b`, `a|b` or on several lines."""
+    return list(filter(None, map(str.strip, _BETWEEN_PARTS.split(answer))))
 
 
 def _choose_columns(
@@ -96,8 +105,9 @@ def _choose_columns(
 def _decimal_mark(table: Table, column: str) -> str | None:
     """The one that the other answers show, if they agree."""
     answers = [row.get(column) for _, row in table.rows]
-    parts = [part for text in answers if isinstance(text, str) for part in re.split("[;|\n]", text)]
-    shown = {mark for found in map(readings, parts) if len(found) == 1 for mark in found}
+    parts = [part for text in answers if isinstance(text, str) for part in answer_parts(text)]
+    marked = {part for part in parts if "." in part or "," in part}
+    shown = {mark for found in map(readings, marked) if len(found) == 1 for mark in found}
     return shown.pop() if len(shown) == 1 else None
 
 
@@ -115,7 +125,8 @@ def _question(line: int, cells: dict[str, Any], typed: bool, decimal: str | None
         if isinstance(cell, str) and _SPREADSHEET_ERROR.fullmatch(cell.strip()):
             raise InputError(f"{cell.strip()} is a spreadsheet's error; mend or clear the cell")
     answer = answer if typed or answer is None else _read_answer(answer, decimal)
-    if half := _HALF_A_CHARACTER.search(json.dumps([answer, cells], ensure_ascii=False)):
+    shown = json.dumps(answer, ensure_ascii=False) if isinstance(answer, list | dict) else answer
+    if half := _HALF_A_CHARACTER.search("".join([str(shown), *cells.values()])):
         raise InputError(f"{half[0]!a} is half a character, such as a cut emoji; remove it")
     return Question(
         line,
@@ -139,15 +150,14 @@ def _read_answer(cell: str, decimal: str | None) -> Any:
             return json.loads(text)
         if re.match(r"""[\[{]\s*['"“„‘]""", text):
             raise InputError(f'expected a JSON list such as ["a", "b"], found {text!r:.60}')
-    parts = [part.strip() for part in re.split("[;|\n]", text) if part.strip()]
-    if not parts or not all(map(readings, parts)):
+    parts = [(part, readings(part)) for part in answer_parts(text)]
+    if not parts or not all(found for _, found in parts):
         return text
-    numbers = [_read_number(part, decimal) for part in parts]
+    numbers = [_choose_number(part, found, decimal) for part, found in parts]
     return numbers[0] if len(numbers) == 1 else numbers
 
 
-def _read_number(text: str, decimal: str | None) -> int | float:
-    found = readings(text)
+def _choose_number(text: str, found: Mapping[str, float], decimal: str | None) -> float:
     if len(set(found.values())) == 1:
         return next(iter(found.values()))
     if decimal is None:

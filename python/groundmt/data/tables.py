@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,12 +28,13 @@ class Table(NamedTuple):
     """The line on which each row starts, and its cells that are not blank, by `column_name`."""
 
 
+@lru_cache(maxsize=1 << 10)
 def column_name(heading: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", heading).casefold().split())
 
 
 def read_table(path: PathLike, required: Collection[str], known: Collection[str]) -> Table:
-    """The header is the row that has one of the `required` names and most of the `known` ones."""
+    """The header is the row that has most of the `known` names: two, or a `required` one."""
     if Path(path).suffix.lower() in _WORKBOOKS:
         raise InputError(f"{path}: expected CSV, TSV or JSON Lines; save the sheet as CSV UTF-8")
     text = re.sub(r"\r\n?", "\n", read_text(path))
@@ -68,8 +70,9 @@ def _find_header(text: str, required: Collection[str], known: Collection[str]) -
             with suppress(csv.Error):
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
                 names = set(map(column_name, cells))
-                if not names.isdisjoint(required):
-                    candidates.append((len(names & set(known)), -number, separator))
+                count = len(names.intersection(known))
+                if count > 1 or not names.isdisjoint(required):
+                    candidates.append((count, -number, separator))
     if not candidates:
         first = text.strip().partition("\n")[0]
         raise InputError(

@@ -1,11 +1,11 @@
 """Right answers, and whether a query's result is one."""
 
 import json
-import re
 import unicodedata
 from dataclasses import dataclass
 
 from groundmt.data.numbers import readings
+from groundmt.data.question_files import answer_parts
 from groundmt.errors import InputError
 from groundmt.query.answers import Answer, Ordered, Value, in_standard_order, is_nothing
 
@@ -24,7 +24,7 @@ class Gold:
         if isinstance(answer, Gold):
             return answer
         if isinstance(answer, str):
-            answer = [part.strip() for part in re.split("[;|\n]", answer) if part.strip()]
+            answer = answer_parts(answer)
         things = answer if isinstance(answer, list | tuple | set | frozenset) else [answer]
         rows = [tuple(thing) if isinstance(thing, list | tuple) else (thing,) for thing in things]
         if answer is None or not all(
