@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from groundmt.data.demo import load_demo
 from groundmt.errors import InputError
@@ -207,6 +209,71 @@ def test_a_fact_base_as_a_prolog_programmer_writes_it(tmp_path, query, answer):
     database = Database.load(tmp_path / "family.pl")
     assert database.answer(query) == answer
     assert ("van eck", "van_eck") in database.entities()
+
+
+def load(folder, clauses):
+    (folder / "facts.pl").write_text("\n".join(clauses))
+    return Database.load(folder / "facts.pl")
+
+
+@given(st.sets(st.tuples(st.integers(0, 7), st.integers(0, 7)), min_size=1))
+def test_recursion_on_either_side_or_both_finds_all_paths(tmp_path_factory, edges):
+    paths = set(edges)
+    for _ in range(8):
+        paths |= {(a, d) for a, b in paths for c, d in edges if b == c}
+    clauses = [f"edge({a}, {b})." for a, b in edges]
+    sides = {"left": ("left", "edge"), "right": ("edge", "right"), "both": ("both", "both")}
+    for name, (first, second) in sides.items():
+        clauses += [f"{name}(X, Z) :- {first}(X, Y), {second}(Y, Z). {name}(X, Y) :- edge(X, Y)."]
+    database = load(tmp_path_factory.mktemp("paths"), clauses)
+    for name in sides:
+        assert {(a, b) for a in range(8) for b in database.answer(f"{name}_1({a})")} == paths
+
+
+def test_a_long_chain_takes_steps_by_its_length(tmp_path):
+    rules = ["reached(0).", "reached(Y) :- reached(X), next(X, Y)."]
+    database = load(tmp_path, [*rules, *(f"next({n}, {n + 1})." for n in range(2000))])
+    assert database.answer("count(reached(all))") == (2001,)
+
+
+def test_a_name_is_looked_up_and_not_searched_for(tmp_path):
+    database = load(tmp_path, (f"year(f{n}, {n})." for n in range(5000)))
+    goals = ", ".join(f"year(f{n}, Y{n})" for n in range(300))
+    assert database.answer(f"answer(Y7, ({goals}))", "prolog") == (7,)
+
+
+def test_a_larger_fact_base_allows_more_steps(tmp_path):
+    database = load(tmp_path, (f"film(f{n})." for n in range(21_000)))
+    with pytest.raises(QueryError, match="1,050,000 steps"):
+        database.answer(nested("exclude(all, {})", "all", 60))
+
+
+@pytest.mark.parametrize("term", ["f(X, X)", "f(X)"])
+def test_terms_cannot_grow_without_bound(tmp_path, database, term):
+    rules = [f"a{n + 1}({term}) :- a{n}(X)." for n in range(2000)]
+    with pytest.raises(InputError, match=r"facts.pl: line \d+: made a term of over"):
+        load(tmp_path, ["a0(x).", *rules])
+    goals = [f"member(X{n + 1}, [{term.replace('X', f'X{n}')}])" for n in range(110)]
+    with pytest.raises(QueryError, match="made a term of over"):
+        database.answer(f"answer(X110, (state(X0), {', '.join(goals)}))", "prolog")
+
+
+def test_numbers_cannot_grow_without_bound(tmp_path):
+    squares = [f"a{n + 1}(Y) :- a{n}(X), Y is X * X." for n in range(99)]
+    database = load(tmp_path, ["a0(10).", *squares])
+    assert (database.answer("a8(all)"), database.answer("a99(all)")) == (
+        (pytest.approx(1e256),),
+        (),
+    )
+    with pytest.raises(InputError, match=r"line 2: stopped at the limit of .* steps"):
+        load(tmp_path, ["a(1).", "a(N) :- a(X), sum(Y, Y is X + 1, N)."])
+
+
+def test_no_parse_is_no_query(database):
+    with pytest.raises(QueryError, match="no query"):
+        database.answer(None)
+    with pytest.raises(InputError, match="expected one query as text"):
+        database.answer(["state(all)"])
 
 
 def test_geography_is_an_ordinary_declaration(tmp_path):

@@ -95,16 +95,34 @@ def test_a_task_speaks_the_language_of_its_parser(parser, facts, sqlite):
         facts.answer("answer(A, size('Ulm', A))")
 
 
+def test_a_task_takes_no_paths(parser, facts, sqlite):
+    with pytest.raises(gmt.InputError, match=r"use load_parser\('parser'\)"):
+        gmt.QueryTask("parser", facts)
+    with pytest.raises(gmt.InputError, match=r"use Database\.load"):
+        gmt.QueryTask(parser, "towns.pl")
+    with pytest.raises(gmt.InputError, match="use SqlTask"):
+        gmt.QueryTask(str, sqlite)
+
+
 def test_a_text_that_is_not_utf8_is_no_name(sqlite):
     assert [name for name, _ in sqlite.entities()] == ["Ulm"]
 
 
-def test_a_cancelled_job_does_not_wait_for_its_query(sqlite):
-    def job():
-        progress.cancel_on(stop := threading.Event())
-        stop.set()
-        sqlite.answer("WITH n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT max(i) FROM n")
+def cancelled(job, *arguments):
+    progress.cancel_on(stop := threading.Event())
+    stop.set()
+    job(*arguments)
 
+
+def test_a_cancelled_job_does_not_wait_for_its_query(sqlite):
+    endless = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT max(i) FROM n"
     with pytest.raises(KeyboardInterrupt):
-        copy_context().run(job)
+        copy_context().run(cancelled, sqlite.answer, endless)
     assert sqlite.answer("SELECT 1") == (1,)
+
+
+def test_a_cancelled_job_does_not_wait_for_the_names_of_a_long_table(sqlite):
+    with closing(sqlite3.connect(sqlite.path)) as file, file:
+        file.executemany("INSERT INTO t VALUES (?)", [("Ulm",)] * 50_000)
+    with pytest.raises(KeyboardInterrupt):
+        copy_context().run(cancelled, sqlite.entities)

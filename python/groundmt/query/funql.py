@@ -38,12 +38,12 @@ class FunQL:
         for name, ranking in schema.comparatives.items():
             self._comparisons |= {f"{name}_1": (ranking, False), f"{name}_2": (ranking, True)}
 
-    def run(self, query: Term) -> Set[Term]:
+    def run(self, query: Term, budget: Budget) -> Set[Term]:
         match query:
             case Compound("answer", (Variable(), _)):
                 raise QueryError("answer(Variable, Goal) is no FunQL; set the language to prolog")
         name, argument = self._split(query)
-        return self._evaluate(argument if name == "answer" else query, Budget())
+        return self._evaluate(argument if name == "answer" else query, budget)
 
     def _split(self, query: Term) -> tuple[str | None, Term]:
         """The function and argument of `f(X)`; no function for any other term."""

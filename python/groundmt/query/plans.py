@@ -6,8 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 from groundmt.query.limits import Budget, QueryError
 from groundmt.query.relations import Relation
-from groundmt.query.tables import Table
-from groundmt.query.terms import Variable
+from groundmt.query.schema import match
+from groundmt.query.tables import Table, columns_getter
+from groundmt.query.terms import AND, ANONYMOUS, Compound, Term, Variable, variables_of
 
 
 class Lookup(NamedTuple):
@@ -26,6 +27,27 @@ class Computation(NamedTuple):
 
 
 Step: TypeAlias = Lookup | Computation
+
+
+def select(patterns: Sequence[Term], relation: Relation, budget: Budget) -> Lookup:
+    """The rows that match the patterns, as values of the patterns' variables."""
+    whole = Compound(AND, tuple(patterns))
+    variables = variables_of(whole)
+    if variables == list(patterns):
+        return Lookup(variables, relation)
+    fixed = tuple([at for at, one in enumerate(patterns) if isinstance(one, str | int | float)])
+    key = columns_getter(fixed)(whole.arguments)
+    candidates = relation.index(fixed).get(key, ()) if fixed else relation.rows
+    budget.spend(len(candidates) * len(patterns))
+    free = [at for at, one in enumerate(patterns) if at not in fixed and one != ANONYMOUS]
+    if [patterns[at] for at in free] == variables:
+        return Lookup(variables, Relation(set(map(columns_getter(free), candidates))))
+    rows = set()
+    for row in candidates:
+        bindings: dict[Variable, Term] = {}
+        if match(whole, Compound(AND, row), bindings):
+            rows.add(tuple(bindings.values()))
+    return Lookup(variables, Relation(rows))
 
 
 def run_steps(steps: list[Step], table: Table, wanted: Sequence[Variable], budget: Budget) -> Table:

@@ -1,16 +1,15 @@
-"""Turns facts, rules and directives into a schema, deriving every relation once."""
+"""Reads facts, rules and directives, and derives a schema from them in the order of their use."""
 
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from groundmt.errors import InputError, naming
-from groundmt.query.arithmetic import substitute
+from groundmt.query.derivation import Rule, derive_group
 from groundmt.query.goals import conjuncts
-from groundmt.query.limits import MAX_STEPS, Budget
-from groundmt.query.prolog import Solver
-from groundmt.query.relations import Extreme, Ranking, Relation, Row
-from groundmt.query.schema import Schema, Signature
+from groundmt.query.limits import MAX_STEPS
+from groundmt.query.relations import Extreme, Ranking, Row
+from groundmt.query.schema import Schema, Signature, signature_of
 from groundmt.query.terms import Compound, Term, read_clauses, variables_of, write_term
 
 _EXTREMES: dict[Term, Extreme] = {"max": max, "min": min}
@@ -18,12 +17,6 @@ _STEPS_PER_FACT = 100
 
 Group = tuple[Signature, ...]
 """A relation, with any that both use it and are used by it."""
-
-
-class _Rule(NamedTuple):
-    place: str
-    head: Compound
-    body: Term
 
 
 class _RankingDirective(NamedTuple):
@@ -39,11 +32,15 @@ class Program:
     def __init__(self) -> None:
         self.facts: dict[Signature, set[Row]] = {}
         self._first_places: dict[Signature, str] = {}
-        self._rules: dict[Signature, list[_Rule]] = {}
+        self._rules: dict[Signature, list[Rule]] = {}
         self._rankings: dict[str, _RankingDirective] = {}
         self._aliases: dict[str, str] = {}
         self._implications: dict[str, set[str]] = {}
         self._declared: set[Signature] = set()
+
+    @property
+    def fact_count(self) -> int:
+        return sum(map(len, self.facts.values()))
 
     def read(self, text: str, source: object) -> None:
         with naming(source):
@@ -56,7 +53,7 @@ class Program:
             case Compound(":-", (directive,)):
                 self._direct(directive, place)
             case Compound(":-", (Compound() as head, body)):
-                self._rules.setdefault(_signature(head), []).append(_Rule(place, head, body))
+                self._rules.setdefault(signature_of(head), []).append(Rule(place, head, body))
             case Compound(name, row) if name != ":-" and not variables_of(clause):
                 self.facts.setdefault((name, len(row)), set()).add(row)
                 self._first_places.setdefault((name, len(row)), place)
@@ -93,9 +90,12 @@ class Program:
     def derive(self) -> Schema:
         self._check_facts()
         schema = Schema(self._aliases, self._implications)
-        steps = MAX_STEPS + _STEPS_PER_FACT * sum(map(len, self.facts.values()))
+        steps = MAX_STEPS + _STEPS_PER_FACT * self.fact_count
         for group in self._in_order():
-            self._derive_group(group, schema, steps)
+            rules = [rule for member in group for rule in self._rules.get(member, ())]
+            recursive = [rule for rule in rules if self._recurs(rule, group)]
+            rows = {member: set(self.facts.get(member, ())) for member in group}
+            derive_group(rows, rules, recursive, schema, steps)
             for name, (_, kind, measure, extreme) in self._rankings.items():
                 if measure in group:
                     rankings = schema.superlatives if kind == "superlative" else schema.comparatives
@@ -103,42 +103,19 @@ class Program:
         schema.finish()
         return schema
 
-    def _derive_group(self, group: Group, schema: Schema, steps: int) -> None:
-        """Rules that use their own group's relations run until they add nothing."""
-        rows = {signature: set(self.facts.get(signature, ())) for signature in group}
-        rules = [(rule, Budget(steps)) for member in group for rule in self._rules.get(member, ())]
-        recursive = [(rule, budget) for rule, budget in rules if self._recurs(rule, group)]
-
-        def apply(chosen: Iterable[tuple[_Rule, Budget]]) -> int:
-            """Gives the number of rows."""
-            for (place, head, body), budget in chosen:
-                with naming(place):
-                    table = Solver(schema, budget).solve(body, variables_of(head))
-                rows[_signature(head)].update(
-                    tuple([substitute(part, solution) for part in head.arguments])
-                    for solution in map(table.bindings, table.rows)
-                )
-            for signature in group:
-                schema.add(signature, Relation(rows[signature].copy()))
-            return sum(map(len, rows.values()))
-
-        count = apply(entry for entry in rules if entry not in recursive)
-        while recursive and (grown := apply(recursive)) > count:
-            count = grown
-
-    def _recurs(self, rule: _Rule, group: Group) -> bool:
+    def _recurs(self, rule: Rule, group: Group) -> bool:
         """Recursion is refused where it might not end, or might take back what it has found."""
         if set(group).isdisjoint(self._used(rule.body)):
             return False
         goals = [goal for goal in conjuncts(rule.body) if isinstance(goal, Compound)]
-        plain = sum(_signature(goal) in group for goal in goals)
+        plain = sum(signature_of(goal) in group for goal in goals)
         if (
             plain < sum(used in group for used in self._used(rule.body))
             or any(goal.name in ("is", "member") for goal in goals)
             or any(isinstance(part, Compound) for part in rule.head.arguments)
         ):
             raise InputError(
-                "{}: {}/{} depends on itself ".format(rule.place, *_signature(rule.head))
+                "{}: {}/{} depends on itself ".format(rule.place, *signature_of(rule.head))
                 + "through a negation, a count, a ranking or a value that the rule makes"
             )
         return True
@@ -178,10 +155,6 @@ class Program:
     def _used(self, goal: Term) -> Iterator[Signature]:
         if isinstance(goal, Compound):
             ranking = self._rankings.get(goal.name)
-            yield ranking.measure if ranking else _signature(goal)
+            yield ranking.measure if ranking else signature_of(goal)
             for argument in goal.arguments:
                 yield from self._used(argument)
-
-
-def _signature(goal: Compound) -> Signature:
-    return goal.name, len(goal.arguments)

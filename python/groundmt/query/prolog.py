@@ -1,15 +1,15 @@
 """Prolog queries (Zelle and Mooney 1996) and the bodies of rules, solved by joins."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import partial
 
 from groundmt.query import arithmetic
 from groundmt.query.goals import conjuncts, outputs, unconnected, without_implied_types
 from groundmt.query.limits import Budget, QueryError
-from groundmt.query.plans import Computation, Lookup, Step, run_steps
+from groundmt.query.plans import Computation, Lookup, Step, run_steps, select
 from groundmt.query.relations import BY_COUNT, Ranking, Relation, Row, count_winners, total
-from groundmt.query.schema import Schema, match, unknown
+from groundmt.query.schema import Schema, Signature, signature_of, unknown
 from groundmt.query.tables import TRUE, Table
 from groundmt.query.terms import AND, Compound, Term, Variable, size, variables_of, write_term
 
@@ -17,10 +17,10 @@ _PLANNING_STEPS = 10
 """Planning goes over each subterm about this often."""
 
 
-def run_prolog(query: Term, schema: Schema) -> Set[Term]:
+def run_prolog(schema: Schema, query: Term, budget: Budget) -> Set[Term]:
     match query:
         case Compound("answer", (Variable() as wanted, goal)):
-            return {row[0] for row in Solver(schema, Budget()).solve(goal, [wanted]).rows}
+            return {row[0] for row in Solver(schema, budget).solve(goal, [wanted]).rows}
     raise QueryError("expected answer(Variable, Goal)")
 
 
@@ -50,12 +50,29 @@ class Solver:
                     steps += self._steps(goal, shared, bindable)
         return run_steps(steps, table, wanted, self._budget)
 
+    def solve_anew(
+        self, goal: Term, wanted: Sequence[Variable], new: Mapping[Signature, Relation]
+    ) -> Iterator[Table]:
+        """Only the solutions that use one of the `new` rows of the relations that are growing."""
+        goals = without_implied_types(conjuncts(goal), self._schema)
+        growing = {
+            at: one
+            for at, one in enumerate(goals)
+            if isinstance(one, Compound) and signature_of(one) in new
+        }
+        for at, one in growing.items():
+            if len(growing) > 1:  # The others are joined with all of it, which takes a new index.
+                self._budget.spend(len(self._schema.relations[signature_of(one)].rows))
+            variables, start = self._select(one.arguments, new[signature_of(one)])
+            others = Compound(AND, (*goals[:at], *goals[at + 1 :]))
+            yield self.solve(others, wanted, Table(tuple(variables), start.rows))
+
     def _steps(self, goal: Term, shared: Set[Variable], bindable: Set[Variable]) -> list[Step]:
         """`shared` variables also occur outside the goal; `bindable` ones can get a value there."""
         if not isinstance(goal, Compound):
             raise unknown(goal)
         schema, (name, arguments) = self._schema, goal
-        if (relation := schema.relations.get((name, len(arguments)))) is not None:
+        if (relation := schema.relations.get(signature_of(goal))) is not None:
             return [self._select(arguments, relation)]
         variables = variables_of(goal)
         exported = [variable for variable in variables if variable in shared]
@@ -82,18 +99,7 @@ class Solver:
         raise unknown(goal)
 
     def _select(self, patterns: Sequence[Term], relation: Relation) -> Lookup:
-        """The rows that match the patterns, as values of the patterns' variables."""
-        whole = Compound(AND, tuple(patterns))
-        variables = variables_of(whole)
-        if variables == list(patterns):
-            return Lookup(variables, relation)
-        self._budget.spend(len(relation.rows) * len(patterns))
-        rows = set()
-        for row in relation.rows:
-            bindings: dict[Variable, Term] = {}
-            if match(whole, Compound(AND, row), bindings):
-                rows.add(tuple(bindings.values()))
-        return Lookup(variables, Relation(rows))
+        return select(patterns, relation, self._budget)
 
     def _superlative(
         self,
@@ -183,8 +189,10 @@ class Solver:
     def _generate(self, name: str, left: Term, right: Term, table: Table) -> Table:
         keys = table.project(variables_of(right))
         self._budget.spend(len(keys.rows) * size(right))
+        # The items of a list in a variable were there before.
+        is_made = name == "member" and isinstance(right, Compound)
         rows = {
-            (*key, value)
+            (*key, self._budget.admit(value) if is_made else value)
             for key in keys.rows
             for value in arithmetic.values(name, right, keys.bindings(key))
         }

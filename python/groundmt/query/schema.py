@@ -10,6 +10,10 @@ Signature = tuple[str, int]
 """A predicate's name and its number of arguments."""
 
 
+def signature_of(goal: Compound) -> Signature:
+    return goal.name, len(goal.arguments)
+
+
 class Schema:
     def __init__(self, aliases: Mapping[str, str], implications: Mapping[str, Set[str]]) -> None:
         self.aliases = aliases
@@ -22,13 +26,12 @@ class Schema:
         """What queries can name besides the entities: all that a relation links, but numbers."""
         self._identifiers: dict[str, dict[Term, set[Term]]] = {}
 
-    def add(self, signature: Signature, relation: Relation) -> None:
+    def register(self, signature: Signature) -> None:
         """A relation with one column is a type, and its members are entities."""
-        self.relations[signature] = relation
-        if signature[1] != 1:
-            return
-        self.entities |= relation.members
-        self._register(relation.members)
+        if signature[1] == 1:
+            members = self.relations[signature].members
+            self.entities |= members
+            self._index_identifiers(members)
 
     def finish(self) -> None:
         """With no type declared, whatever the relations link is an entity."""
@@ -41,10 +44,10 @@ class Schema:
             for thing in row
             if isinstance(thing, str) or (isinstance(thing, Compound) and thing.name not in known)
         }
-        self._register(self.values)
+        self._index_identifiers(self.values)
         self.entities = self.entities or self.values
 
-    def _register(self, things: Iterable[Term]) -> None:
+    def _index_identifiers(self, things: Iterable[Term]) -> None:
         for entity in things:
             if isinstance(entity, Compound) and entity.name.isidentifier():
                 by_name = self._identifiers.setdefault(entity.name, {})

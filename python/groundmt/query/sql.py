@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from groundmt import progress
-from groundmt.data.files import PathLike
+from groundmt.data.files import PathLike, starts_with
 from groundmt.errors import InputError
 from groundmt.query.answers import Answer, Ordered, Value, in_standard_order
-from groundmt.query.limits import QueryError, check_length
+from groundmt.query.limits import QueryError, check_text
 from groundmt.query.sql_names import sqlite_entities
 
 SECONDS = 5.0
@@ -45,7 +45,7 @@ class SqlDatabase:
             raise InputError(f"seconds must be above 0 and at most {_LONGEST_WAIT}, not {seconds}")
         if rows < 1 or megabytes < 1:
             raise InputError("the limits on rows and megabytes must be at least 1")
-        self.path = Path(path).absolute()
+        self.path = Path(path).resolve(strict=True)
         self.seconds, self.rows, self.megabytes = seconds, rows, megabytes
         if not is_sqlite(path):
             raise InputError(f"{path}: not an SQLite database")
@@ -61,7 +61,7 @@ class SqlDatabase:
 
     def answer(self, query: str) -> Answer:
         """The distinct rows, with a lone column as plain values. Raises QueryError."""
-        check_length(query)
+        check_text(query)
         rows = (tuple(map(_show, row)) for row in self._select(query))
         values = [row[0] if len(row) == 1 else row for row in rows]
         return Ordered(dict.fromkeys(values)) if _is_ordered(query) else in_standard_order(values)
@@ -117,8 +117,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 
 
 def is_sqlite(path: PathLike) -> bool:
-    with Path(path).open("rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
+    return starts_with(path, b"SQLite format 3\0")
 
 
 def _is_ordered(query: str) -> bool:

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from groundmt import progress
 from groundmt.data.files import PathLike
 from groundmt.errors import InputError
 
@@ -14,6 +15,7 @@ _COLUMNS = """
 """
 _LONGEST_VALUE = 60
 _MOST_VALUES = 20_000
+_INSTRUCTIONS_BETWEEN_CHECKS = 100_000
 
 _log = logging.getLogger(__name__)
 
@@ -23,6 +25,7 @@ def sqlite_entities(path: PathLike) -> list[tuple[str, str]]:
     entities = []
     try:
         with closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", uri=True)) as file:
+            file.set_progress_handler(progress.check_cancelled, _INSTRUCTIONS_BETWEEN_CHECKS)
             # A text that is not UTF-8 comes out unprintable, and is left out below.
             file.text_factory = lambda text: text.decode(errors="surrogateescape")
             for table, column in file.execute(_COLUMNS).fetchall():
@@ -38,6 +41,9 @@ def sqlite_entities(path: PathLike) -> list[tuple[str, str]]:
                     continue
                 entities += [(name, f"{field} = {text}") for name, text in names]
     except sqlite3.Error as error:
+        # sqlite3 turns Ctrl-C in the progress handler into this.
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
+            raise KeyboardInterrupt from None
         raise InputError(f"cannot take names from {path} as an SQLite file: {error}") from None
     return [(name, term) for name, term in entities if name.isprintable() and _has_letter(name)]
 

@@ -14,7 +14,7 @@ class Table(NamedTuple):
     rows: Collection[Row]
 
     def getter(self, variables: Sequence[Variable]) -> Callable[[Row], Row]:
-        return _columns([self.variables.index(variable) for variable in variables])
+        return columns_getter([self.variables.index(variable) for variable in variables])
 
     def bindings(self, row: Row) -> dict[Variable, Term]:
         return dict(zip(self.variables, row, strict=True))
@@ -33,7 +33,7 @@ class Table(NamedTuple):
         keys = map(self.getter([variables[i] for i in shared]), self.rows)
         partners = [index.get(key, ()) for key in keys]
         budget.spend((len(partners) + sum(map(len, partners))) * (len(self.variables) + len(new)))
-        news = _columns(new)
+        news = columns_getter(new)
         pairs = zip(self.rows, partners, strict=True)
         rows = [row + news(other) for row, others in pairs for other in others]
         return Table(self.variables + tuple([variables[i] for i in new]), rows)
@@ -43,7 +43,7 @@ TRUE = Table((), [()])
 """One solution, which binds nothing."""
 
 
-def _columns(columns: Sequence[int]) -> Callable[[Row], Row]:
+def columns_getter(columns: Sequence[int]) -> Callable[[Row], Row]:
     if len(columns) > 1:
         return itemgetter(*columns)
     return itemgetter(slice(columns[0], columns[0] + 1) if columns else slice(0))

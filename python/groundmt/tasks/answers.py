@@ -12,6 +12,7 @@ def answer_feedback(database: Database | SqlDatabase, language: str = "funql") -
 
     An empty answer approves nothing, since almost any wrong query finds it.
     """
+    # What it is asked about are queries already, so `str` is all the parser that it needs.
     task = task_for(str, database, language)
     task.calls_per_example = math.inf
     task.runs_anywhere = isinstance(database, Database)

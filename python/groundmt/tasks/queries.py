@@ -44,6 +44,8 @@ class ParsingTask(ABC):
     _cached_answers = _CACHED
 
     def __init__(self, parser: AnyParser, language: str | None, threads: int | None) -> None:
+        if isinstance(parser, str | Path):
+            raise InputError(f"expected a parser, not its name; use load_parser({str(parser)!r})")
         self.parser, self.language, self.threads = parser, language, threads
         self.calls_per_example = CALLS_PER_EXAMPLE if callable(parser) else math.inf
         self.runs_anywhere = not callable(parser)
@@ -139,6 +141,8 @@ class QueryTask(ParsingTask):
         threads: int | None = None,
     ) -> None:
         """By default the `language` is the one that our parser writes, and else FunQL."""
+        if isinstance(database, SqlDatabase):
+            raise InputError("a QueryTask takes Prolog facts; for an SQLite file use SqlTask")
         super().__init__(parser, language_for(parser, database, language), threads)
         self.database = database
 
@@ -185,6 +189,8 @@ def language_for(
     parser: AnyParser, database: Database | SqlDatabase, wanted: str | None = None
 ) -> str:
     """Refuses a parser none of whose queries could run, which would only seem to be a poor one."""
+    if isinstance(database, str | Path):
+        raise InputError("expected a database, not its name; use Database.load or SqlDatabase")
     usable = ["sql"] if isinstance(database, SqlDatabase) else [wanted] if wanted else LANGUAGES
     written = parser.teaching.query_language if isinstance(parser, Parser) else usable[0]
     if written not in usable:

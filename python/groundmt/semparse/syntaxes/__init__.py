@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from groundmt.errors import InputError
-from groundmt.query.limits import check_length
+from groundmt.query.limits import check_text
 from groundmt.semparse.syntaxes import lisp, nlmaps, prolog, sql
 from groundmt.semparse.syntaxes.nodes import Constant, Node, joined
 
@@ -17,7 +17,7 @@ class Syntax(NamedTuple):
     write_constant: Callable[[Constant], str]
 
     def read(self, query: str) -> Node:
-        check_length(query)
+        check_text(query)
         return self.reader(query)
 
     def write(self, query: Node) -> str:
