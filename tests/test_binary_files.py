@@ -1,6 +1,8 @@
 """What holds for every binary file: language models, grammars and rule indexes."""
 
 import pickle
+import random
+from contextlib import suppress
 
 import pytest
 
@@ -33,6 +35,46 @@ def test_a_flipped_bit_or_a_cut_is_refused_wherever_it_is(stored, tmp_path):
         for damaged in flipped, content[:at], content + bytes(at):
             with pytest.raises(gmt.ModelError, match=r"other\.bin: "):
                 load(kind, damaged, tmp_path)
+
+
+def translate(rules, lm):
+    for search in "chart", "stacks":
+        decoder = gmt.Decoder(rules, lm, {"LanguageModel": 1}, gmt.SearchSettings(search=search))
+        decoder.kbest("a b z a a b", 5).cdec_lines(0)
+
+
+USES = {
+    gmt.LanguageModel: [
+        lambda lm: lm.score("the river is not long"),
+        lambda lm: list(lm.native.arpa(1)),
+        lambda lm: translate(gmt.Grammar([gmt.Rule("a", "the river"), gmt.Rule("b", "is")]), lm),
+    ],
+    gmt.Grammar: [list, str, lambda grammar: translate(grammar, MAKERS["lm"]())],
+    gmt.Extractor: [
+        lambda index: list(index.rules_for("a b a")),
+        lambda index: list(index.stream_all_rules()),
+        lambda index: translate(index, MAKERS["lm"]()),
+    ],
+}
+
+
+def test_an_altered_file_with_a_new_checksum_gives_no_panic(stored, tmp_path, capfd):
+    checksum = pytest.importorskip("xxhash").xxh3_64_intdigest
+    kind, content = stored
+    generator, opened = random.Random(0), 0
+    for at in range(24, len(content) - 11, 4):
+        if not any(content[at - 4 : at + 8]):
+            continue
+        number = generator.choice([0, 1, 2, 7, 2**31 - 1, 2**32 - 1])
+        altered = content[:at] + number.to_bytes(4, "little") + content[at + 4 : -8]
+        with suppress(gmt.ModelError):
+            part = load(kind, altered + checksum(altered).to_bytes(8, "little"), tmp_path)
+            opened += 1
+            for use in USES[kind]:
+                with suppress(gmt.GroundmtError):
+                    use(part)
+    assert opened
+    assert capfd.readouterr().err == ""
 
 
 def test_damage_far_into_a_file_is_found(tmp_path):

@@ -15,6 +15,7 @@ from groundmt.evaluation.bleu import (
     corpus_bleu,
     sentence_bleu,
 )
+from groundmt.evaluation.chrf import sentence_chrf
 
 sentences = st.lists(st.sampled_from(["a", "b", "c", "A"]), max_size=12).map(" ".join)
 PIECES = [*"a1..,,--' \n\t\u00a0\x1cäİ$(_/", "&amp;", "&quot;", "&lt;", "gt;", "<skipped>", "<s>"]
@@ -93,6 +94,11 @@ def test_statistics_of_any_shape():
     rows = bleu_statistics(["a b c d", "a b c e"], "a b c d")
     assert bleu_from_statistics([rows, rows]).shape == (2, 2)
     assert bleu_from_statistics(rows[0]) == 100
+
+
+def test_chrf_takes_one_translation_as_sentence_bleu_does():
+    assert sentence_chrf("a river", "the river") == sentence_chrf(["a river"], "the river")[0]
+    assert isinstance(sentence_chrf("a", "a"), float)
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,10 @@ def iter_lines(path: PathLike) -> Iterator[str]:
 
 
 def read_lines(path: PathLike) -> list[str]:
-    return list(iter_lines(path))
+    """As `iter_lines`, but a block at a time, which is faster."""
+    with open_blocks(path) as blocks:
+        texts = (block.decode().removesuffix("\n") for block in blocks if block)
+        return [line.rstrip("\r") for text in texts for line in text.split("\n")]
 
 
 def check_writable(path: PathLike) -> None:

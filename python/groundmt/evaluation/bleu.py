@@ -15,6 +15,7 @@ from groundmt._native import scoring
 from groundmt.data.tokenizer import Tokenizer
 from groundmt.errors import InputError
 from groundmt.evaluation.significance import TRIALS, approximate_randomization
+from groundmt.evaluation.texts import as_lines, sentence_texts
 
 TOKENIZATIONS = ("13a", "none", "words")
 
@@ -55,9 +56,16 @@ def corpus_bleu(
     >>> round(corpus_bleu(["the cat sat on a mat"], ["the cat sat on the mat"]).score, 1)
     53.7
     """
-    _check_settings(references, tokenize)
-    hypotheses = _prepare(hypotheses, "the hypotheses", tokenize, lowercase)
-    sets = [_prepare(lines, "each set of references", tokenize, lowercase) for lines in references]
+    if not references:
+        raise InputError("a score needs a reference")
+    hypotheses, *sets = _prepared(
+        [
+            as_lines(hypotheses, "the hypotheses"),
+            *(as_lines(lines, "each set of references") for lines in references),
+        ],
+        tokenize,
+        lowercase,
+    )
     for lines in sets:
         if len(lines) != len(hypotheses):
             raise InputError(f"there are {len(hypotheses)} hypotheses but {len(lines)} references")
@@ -107,11 +115,9 @@ def sentence_bleu(
 
     `length_fix` adds one to the reference length in the brevity penalty (Nakov et al. 2012).
     """
-    single = isinstance(candidates, str)
-    listed = [candidates] if isinstance(candidates, str) else candidates
-    texts = _prepare_sentence(listed, references, tokenize, lowercase)
-    scores = 100 * scoring.bleu_plus_one(*texts, tokenize == "13a", threads, length_fix)
-    return float(scores[0]) if single else scores
+    texts, against = _prepared(sentence_texts(candidates, references), tokenize, lowercase)
+    scores = 100 * scoring.bleu_plus_one(texts, against, tokenize == "13a", threads, length_fix)
+    return float(scores[0]) if isinstance(candidates, str) else scores
 
 
 def bleu_statistics(
@@ -122,8 +128,8 @@ def bleu_statistics(
     threads: int | None = None,
 ) -> NDArray[np.float64]:
     """A row of statistics for each translation of one sentence, as the line search takes them."""
-    texts = _prepare_sentence(candidates, references, tokenize, lowercase)
-    return scoring.candidate_statistics(*texts, tokenize == "13a", threads)
+    texts, against = _prepared(sentence_texts(candidates, references), tokenize, lowercase)
+    return scoring.candidate_statistics(texts, against, tokenize == "13a", threads)
 
 
 def bleu_from_statistics(totals: ArrayLike) -> NDArray[np.float64]:
@@ -146,32 +152,9 @@ def bleu_p_value(
     )
 
 
-def _check_settings(references: tuple[object, ...], tokenize: str) -> None:
-    if not references:
-        raise InputError("BLEU needs a reference")
+def _prepared(texts: Iterable[list[str]], tokenize: str, lowercase: bool) -> list[list[str]]:
     if tokenize not in TOKENIZATIONS:
         raise InputError(f"tokenize must be one of {', '.join(TOKENIZATIONS)}, not {tokenize!r}")
-
-
-def _prepare_sentence(
-    candidates: Iterable[str], references: tuple[str, ...], tokenize: str, lowercase: bool
-) -> tuple[list[str], list[str]]:
-    _check_settings(references, tokenize)
-    if not all(isinstance(reference, str) for reference in references):
-        raise InputError("each reference must be a string; pass several as further arguments")
-    return (
-        _prepare(candidates, "the candidates", tokenize, lowercase),
-        _prepare(references, "the references", tokenize, lowercase),
-    )
-
-
-def _prepare(texts: Iterable[str], name: str, tokenize: str, lowercase: bool) -> list[str]:
-    lines = list(texts)
-    if isinstance(texts, str) or not all(issubclass(kind, str) for kind in set(map(type, lines))):
-        raise InputError(
-            f"{name} must be a list of strings, one for each sentence; "
-            "pass further references as further arguments"
-        )
     if tokenize == "words":
-        return Tokenizer().batch(lines)
-    return list(map(str.lower, lines)) if lowercase else lines
+        return list(map(Tokenizer().batch, texts))
+    return [list(map(str.lower, lines)) if lowercase else lines for lines in texts]

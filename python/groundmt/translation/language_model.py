@@ -72,7 +72,7 @@ class LanguageModel:
         threads: int | None = None,
     ) -> Self:
         """Estimate an interpolated modified Kneser-Ney model from tokenised sentences."""
-        _check_order(order)
+        check_order(order)
         if isinstance(sentences, _native.text.Corpus):
             return cls(_native.lm.LanguageModel.estimate(sentences, order, threads))
         blocks = _sentence_blocks(sentences)
@@ -81,7 +81,7 @@ class LanguageModel:
     @classmethod
     def train_file(cls, path: PathLike, order: int = 5, *, threads: int | None = None) -> Self:
         """`train` on the lines of a file, which may be compressed."""
-        _check_order(order)
+        check_order(order)
         with open_blocks(path) as blocks:
             return cls(_native.lm.LanguageModel.estimate_from_text(blocks, order, threads))
 
@@ -193,7 +193,7 @@ def starts_language_model(start: bytes) -> bool:
     return start.startswith(BINARY_MAGIC + b"NGRAM-LM") or bool(re.search(_ARPA_HEADER, start))
 
 
-def _check_order(order: int) -> None:
+def check_order(order: int) -> None:
     if not 1 <= order <= MAX_ORDER:
         raise InputError(f"the order must be from 1 to {MAX_ORDER}, not {order}")
 

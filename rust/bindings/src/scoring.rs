@@ -102,12 +102,11 @@ fn chrf(
     candidates: Vec<PyBackedStr>,
     references: Vec<PyBackedStr>,
 ) -> PyResult<Bound<'_, PyArray1<f64>>> {
-    let mut references: Vec<_> =
-        py.detach(|| texts(&references).map(CharacterNgrams::new).collect());
-    let mut best = |text| references.iter_mut().map(|ngrams| ngrams.chrf(text)).fold(0.0, f64::max);
+    let references: Vec<_> = py.detach(|| texts(&references).map(CharacterNgrams::new).collect());
+    let best = |text| references.iter().map(|ngrams| ngrams.chrf(text)).fold(0.0, f64::max);
     let mut scores = Vec::with_capacity(candidates.len());
     for candidates in candidates.chunks(CANDIDATES_PER_TASK) {
-        py.detach(|| scores.extend(texts(candidates).map(&mut best)));
+        py.detach(|| scores.extend(texts(candidates).map(best)));
         check_stop(py)?;
     }
     Ok(PyArray1::from_vec(py, scores))

@@ -3,6 +3,7 @@
 mod chrf;
 mod line_search;
 mod mteval;
+mod ngram_table;
 mod optimize;
 mod position_masks;
 mod references;

@@ -1,9 +1,9 @@
 use std::array;
 
 use groundmt_text::WordId;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::ngram_table::NgramTable;
 use crate::position_masks::{PositionMasks, positions};
 use crate::{ORDER, Statistics};
 
@@ -20,7 +20,7 @@ enum Ngrams {
     Medium(PositionMasks<2>),
     Long(Box<PositionMasks<8>>),
     /// Masks would take quadratic time on whole documents.
-    Counted(FxHashMap<SmallVec<[WordId; ORDER]>, u32>),
+    Counted(NgramTable<ORDER>),
 }
 
 impl References {
@@ -30,14 +30,9 @@ impl References {
             ..=64 => Ngrams::Short(PositionMasks::new(references)),
             65..=128 => Ngrams::Medium(PositionMasks::new(references)),
             129..=512 => Ngrams::Long(Box::new(PositionMasks::new(references))),
-            _ => {
-                let mut highest = FxHashMap::default();
-                for (ngram, count) in references.iter().flat_map(|words| count_ngrams(words)) {
-                    let known = highest.entry(ngram.into()).or_default();
-                    *known = count.max(*known);
-                }
-                Ngrams::Counted(highest)
-            }
+            _ => Ngrams::Counted(NgramTable::new(
+                references.iter().map(|words| words.iter().copied()),
+            )),
         };
         Self { lengths: references.iter().map(|words| words.len() as u32).collect(), ngrams }
     }
@@ -60,21 +55,7 @@ impl References {
             Ngrams::Short(masks) => masks.matches(hypothesis),
             Ngrams::Medium(masks) => masks.matches(hypothesis),
             Ngrams::Long(masks) => masks.matches(hypothesis),
-            Ngrams::Counted(highest) => {
-                let mut matches = [0; ORDER];
-                for (ngram, count) in count_ngrams(hypothesis) {
-                    matches[ngram.len() - 1] += highest.get(ngram).map_or(0, |&cap| count.min(cap));
-                }
-                matches
-            }
+            Ngrams::Counted(table) => table.matches(hypothesis.iter().copied()),
         }
     }
-}
-
-fn count_ngrams(words: &[WordId]) -> FxHashMap<&[WordId], u32> {
-    let mut counts = FxHashMap::default();
-    for ngram in (1..=ORDER).flat_map(|n| words.windows(n)) {
-        *counts.entry(ngram).or_default() += 1;
-    }
-    counts
 }

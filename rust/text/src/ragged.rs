@@ -115,7 +115,8 @@ impl<T: Pod> Ragged<T> {
 
     pub fn read(reader: &mut Reader) -> Result<Self> {
         let ragged = Self { items: reader.array()?, bounds: reader.array()? };
-        if ragged.bounds.last().map(|&end| end as usize) != Some(ragged.items.len()) {
+        let end = ragged.bounds.last().map(|&end| end as usize);
+        if end != Some(ragged.items.len()) || !ragged.bounds.is_sorted() {
             return Err(reader.damaged("a table's rows do not add up"));
         }
         Ok(ragged)

@@ -57,11 +57,10 @@ impl Vocabulary {
         str::from_utf8(self.bytes(id)).unwrap_or("\u{FFFD}")
     }
 
-    /// The word without the cost of checking its encoding. Empty if damage has lost it.
+    /// The word without the cost of checking its encoding. Empty for an id that no word has.
     #[inline]
     pub fn bytes(&self, id: WordId) -> &[u8] {
-        let word = |ends: &[u32]| self.words.items().get(ends[0] as usize..ends[1] as usize);
-        self.words.bounds().get(id as usize..id as usize + 2).and_then(word).unwrap_or_default()
+        if (id as usize) < self.len() { &self.words[id as usize] } else { &[] }
     }
 
     #[inline]

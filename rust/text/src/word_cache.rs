@@ -95,7 +95,6 @@ impl Piece {
         };
         (1..WIDTH).contains(&self.length)
             && end as usize == start as usize + self.length
-            && end as usize <= words.items().len()
             && first_bytes(window(words.items(), start as usize), self.length) == self.spelling
     }
 }
