@@ -188,10 +188,15 @@ fn is_phrase_table(line: &str) -> bool {
     PhraseTableReader::recognises(line)
 }
 
+#[pyfunction]
+fn is_rule(line: &str) -> bool {
+    GrammarReader::recognises(line)
+}
+
 #[pymodule(submodule)]
 pub mod grammar {
     #[pymodule_export]
-    use super::{DistinctRules, Extractor, Grammar, ReorderingTable, is_phrase_table};
+    use super::{DistinctRules, Extractor, Grammar, ReorderingTable, is_phrase_table, is_rule};
 
     #[pymodule_export]
     const LONGEST_SPAN: usize = groundmt_extract::LONGEST_SPAN;

@@ -88,7 +88,7 @@ pub fn extract(
         group.names = names.clone();
         Arc::new(group)
     });
-    Ok(Grammar::new(names.clone(), groups))
+    Grammar::large(names.clone(), groups, interrupt)
 }
 
 fn by_source_and_merit(a: &Scored, b: &Scored) -> Ordering {

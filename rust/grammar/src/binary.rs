@@ -60,15 +60,16 @@ impl Grammar {
         let groups = tables.groups(&names, interrupt);
         interrupt.check()?;
         let groups = groups.ok_or_else(|| reader.damaged("its rules are damaged"))?;
-        Ok(Self::new(names, groups))
+        Self::large(names, groups, interrupt)
     }
 }
 
 impl Tables {
     /// `None` if any number is out of its range, or on an interrupt.
     fn groups(&self, names: &Arc<Names>, interrupt: &Interrupt) -> Option<Vec<Arc<RuleGroup>>> {
-        let rule_count = self.sizes.iter().map(|&size| size as usize).sum();
-        if [self.targets.len(), self.features.len(), self.links.len()] != [rule_count; 3] {
+        let rule_count: usize = self.sizes.iter().map(|&size| size as usize).sum();
+        let bounds = [self.targets.bounds(), self.features.bounds(), self.links.bounds()];
+        if !bounds.iter().all(|bounds| bounds.len() - 1 == rule_count && bounds.is_sorted()) {
             return None;
         }
         let (mut groups, mut first) = (Vec::new(), 0);
@@ -83,11 +84,8 @@ impl Tables {
                 return None;
             }
             let (rules, gaps) = (first..first + size as usize, group.gaps().count());
-            let items =
-                |bounds: &[u32]| bounds[rules.end].saturating_sub(bounds[rules.start]) as usize;
-            let all =
-                [self.targets.bounds(), self.features.bounds(), self.links.bounds()].map(items);
-            group.reserve(rules.len(), all[0], all[1], all[2]);
+            let items = bounds.map(|bounds| (bounds[rules.end] - bounds[rules.start]) as usize);
+            group.reserve(rules.len(), items[0], items[1], items[2]);
             first = rules.end;
             for rule in rules {
                 target.clear();
@@ -99,8 +97,12 @@ impl Tables {
                 let known = |&(id, value): &(u32, f32)| {
                     (id as usize) < names.features.len() && value.is_finite()
                 };
+                let inside = |link: &Link| {
+                    (link.source as usize) < source.len() && (link.target as usize) < target.len()
+                };
                 if !fits(&target, &names.target_words, gaps)
                     || !features.iter().all(known)
+                    || !self.links[rule].iter().all(inside)
                     || target.iter().filter(|symbol| symbol.word().is_none()).count() != gaps
                 {
                     return None;

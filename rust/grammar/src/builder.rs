@@ -5,10 +5,12 @@ use std::sync::Arc;
 use groundmt_text::{Link, Vocabulary, tokens};
 use rustc_hash::FxHashMap;
 
-use crate::{Grammar, Label, Names, Rule, RuleGroup, Symbol};
+use crate::trie::Trie;
+use crate::{Grammar, Label, Names, Rule, RuleGroup, Symbol, TrieNode};
 
 /// What is wrong with a rule. The caller knows where the rule came from.
 pub type Mistake = String;
+pub(crate) type Parsed<T> = Result<T, Mistake>;
 
 /// As for weights: scores are sums of 32-bit products of the two, which must stay finite.
 const LARGEST_VALUE: f32 = 1e15;
@@ -65,10 +67,12 @@ pub struct GrammarBuilder {
     names: Names,
     /// Stands in the groups until `names` is complete.
     no_names: Arc<Names>,
-    groups: Vec<RuleGroup>,
-    group_of: FxHashMap<(Label, Vec<Symbol>), usize>,
+    /// Grows with each rule, so that no long step is left for the end.
+    trie: Trie,
+    groups: Vec<(TrieNode, Arc<RuleGroup>)>,
+    group_of: FxHashMap<(TrieNode, Label), u32>,
     // Buffers for the rule in hand.
-    key: (Label, Vec<Symbol>),
+    source: Vec<Symbol>,
     target: Vec<Symbol>,
     features: Vec<(u32, f32)>,
     unused_gaps: Vec<Option<Label>>,
@@ -76,8 +80,8 @@ pub struct GrammarBuilder {
 }
 
 impl GrammarBuilder {
-    pub fn add(&mut self, rule: &NamedRule) -> Result<(), Mistake> {
-        self.key.0 = intern(&mut self.names.labels, rule.label)?;
+    pub fn add(&mut self, rule: &NamedRule) -> Parsed<()> {
+        let label = intern(&mut self.names.labels, rule.label)?;
         self.number_source(&rule.source)?;
         self.number_target(&rule.target)?;
         self.number_features(&rule.features)?;
@@ -86,34 +90,41 @@ impl GrammarBuilder {
                 return Err(format!("the link {source}-{target} is outside the rule"));
             }
         }
-        let group = self.group_of.get(&self.key).copied().unwrap_or_else(|| {
-            let (label, source) = self.key.clone();
-            self.group_of.insert(self.key.clone(), self.groups.len());
-            self.groups.push(RuleGroup::new(self.no_names.clone(), label, source));
-            self.groups.len() - 1
-        });
+        let group = self.group_for(label);
         let (target, features, links) = (&self.target, &self.features, &rule.links);
-        self.groups[group].push(Rule { target, features, links });
+        unshared(&mut self.groups[group].1).push(Rule { target, features, links });
         Ok(())
     }
 
-    pub fn finish(self) -> Grammar {
+    pub fn finish(mut self) -> Grammar {
         let names = Arc::new(self.names);
-        let groups = self.groups.into_iter().map(|mut group| {
-            group.names = names.clone();
-            Arc::new(group)
-        });
-        Grammar::new(names.clone(), groups)
+        self.groups.iter_mut().for_each(|(_, group)| unshared(group).names = names.clone());
+        Grammar::from_trie(names, self.trie, self.groups)
     }
 
-    fn number_source(&mut self, source: &[NamedSymbol]) -> Result<(), Mistake> {
+    /// The position of the group for the rule in hand. Files mostly keep a group's rules together.
+    fn group_for(&mut self, label: Label) -> usize {
+        if let Some((_, last)) = self.groups.last()
+            && (last.label, &last.source) == (label, &self.source)
+        {
+            return self.groups.len() - 1;
+        }
+        let node = self.trie.insert(&self.source);
+        *self.group_of.entry((node, label)).or_insert_with(|| {
+            let group = RuleGroup::new(self.no_names.clone(), label, self.source.clone());
+            self.groups.push((node, Arc::new(group)));
+            self.groups.len() as u32 - 1
+        }) as usize
+    }
+
+    fn number_source(&mut self, source: &[NamedSymbol]) -> Parsed<()> {
         if source.is_empty() {
             return Err("the source side is empty".into());
         }
-        self.key.1.clear();
+        self.source.clear();
         self.unused_gaps.clear();
         for &symbol in source {
-            self.key.1.push(match symbol {
+            self.source.push(match symbol {
                 NamedSymbol::Word(word) => {
                     Symbol::Word(intern(&mut self.names.source_words, word)?)
                 }
@@ -134,7 +145,7 @@ impl GrammarBuilder {
         Ok(())
     }
 
-    fn number_target(&mut self, target: &[NamedSymbol]) -> Result<(), Mistake> {
+    fn number_target(&mut self, target: &[NamedSymbol]) -> Parsed<()> {
         self.target.clear();
         for &symbol in target {
             self.target.push(match symbol {
@@ -165,7 +176,7 @@ impl GrammarBuilder {
         }
     }
 
-    fn number_features(&mut self, features: &[(&str, f32)]) -> Result<(), Mistake> {
+    fn number_features(&mut self, features: &[(&str, f32)]) -> Parsed<()> {
         let allowed = -LARGEST_VALUE..=LARGEST_VALUE;
         if let Some((name, value)) = features.iter().find(|(_, value)| !allowed.contains(value)) {
             return Err(format!(
@@ -195,8 +206,12 @@ impl GrammarBuilder {
     }
 }
 
+fn unshared(group: &mut Arc<RuleGroup>) -> &mut RuleGroup {
+    Arc::get_mut(group).expect("only the builder has its groups")
+}
+
 #[inline]
-fn intern(vocabulary: &mut Vocabulary, name: &str) -> Result<u32, Mistake> {
+fn intern(vocabulary: &mut Vocabulary, name: &str) -> Parsed<u32> {
     match vocabulary.id(name) {
         Some(id) => Ok(id),
         None if tokens(name).next() == Some(name) => Ok(vocabulary.intern(name)),

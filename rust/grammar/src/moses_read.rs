@@ -6,12 +6,12 @@ use std::borrow::Cow;
 use groundmt_text::{Error, Result, tokens};
 use rustc_hash::FxHashMap;
 
+use crate::builder::Parsed;
 use crate::moses_notation::{LOWEST_LOG, REORDERING_PROPERTY, unescape};
 use crate::notation::{SEPARATOR, bracketed};
 use crate::read::{link, positional_name, read_lines};
-use crate::{Grammar, GrammarBuilder, Mistake, NamedRule, NamedSymbol, REORDERING_FEATURES};
+use crate::{Grammar, GrammarBuilder, NamedRule, NamedSymbol, REORDERING_FEATURES};
 
-type Parsed<T> = std::result::Result<T, Mistake>;
 type Orientations = [f32; REORDERING_FEATURES.len()];
 
 /// The logs of the orientations' probabilities, by phrase pair.
@@ -55,8 +55,8 @@ impl PhraseTableReader {
     /// Whether `line` is from a phrase table, and not from a grammar in cdec's format.
     pub fn recognises(line: &str) -> bool {
         fields(line).is_ok_and(|[source, _, scores, ..]: [_; 7]| {
-            let is_label = tokens(source).count() == 1 && bracketed(source.trim()).is_some();
-            !is_label && tokens(scores).next().is_some_and(|score| score.starts_with(is_numeral))
+            !is_label(source)
+                && tokens(scores).next().is_some_and(|score| score.starts_with(is_numeral))
         })
     }
 
@@ -83,7 +83,12 @@ impl PhraseTableReader {
                         (brackets in a word are written &#91; and &#93;)"
                 .into());
         }
-        let scores = tokens(scores).map(log_of).collect::<Parsed<Vec<_>>>()?;
+        let scores = match tokens(scores).map(log_of).collect::<Parsed<Vec<_>>>() {
+            Err(_) if is_label(source) => {
+                return Err("expected a Moses phrase table, found a rule in cdec's format".into());
+            }
+            scores => scores?,
+        };
         let positional = || (0..scores.len()).map(positional_name).collect();
         let names = self.names.get_or_insert_with(positional);
         if names.len() != scores.len() {
@@ -129,6 +134,10 @@ fn key(source: &str, target: &str) -> String {
 
 fn is_numeral(character: char) -> bool {
     character.is_ascii_digit() || "+-.".contains(character)
+}
+
+fn is_label(field: &str) -> bool {
+    tokens(field).count() == 1 && bracketed(field.trim()).is_some()
 }
 
 fn ends_with_label(side: &str) -> bool {

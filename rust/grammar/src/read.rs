@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use groundmt_text::{Error, Link, Result, tokens};
 
+use crate::builder::Parsed;
 use crate::notation::{Field, SEPARATOR, bracketed};
-use crate::{Grammar, GrammarBuilder, Mistake, NamedRule, NamedSymbol};
+use crate::{Grammar, GrammarBuilder, NamedRule, NamedSymbol};
 
 /// cdec names a feature that has no name after its position, and allows a hundred of them.
 static POSITIONAL_NAMES: LazyLock<Vec<String>> =
@@ -22,6 +23,11 @@ pub struct GrammarReader {
 }
 
 impl GrammarReader {
+    /// Whether `line` is laid out as a rule.
+    pub fn recognises(line: &str) -> bool {
+        parse_rule(line, &mut NamedRule::default(), &mut Vec::new()).is_ok()
+    }
+
     /// Takes the file's next lines, which must be whole.
     pub fn read(&mut self, lines: &str) -> Result<()> {
         let (mut rule, mut gap_labels) = (NamedRule::default(), Vec::new());
@@ -37,7 +43,7 @@ impl GrammarReader {
 
 impl GrammarBuilder {
     /// Adds the rule on one line in cdec's format.
-    pub fn add_line(&mut self, line: &str) -> std::result::Result<(), Mistake> {
+    pub fn add_line(&mut self, line: &str) -> Parsed<()> {
         let mut rule = NamedRule::default();
         parse_rule(line, &mut rule, &mut Vec::new())?;
         self.add(&rule)
@@ -49,7 +55,7 @@ impl GrammarBuilder {
 pub(crate) fn read_lines<'a>(
     lines: &'a str,
     lines_read: &mut usize,
-    mut read: impl FnMut(&'a str) -> std::result::Result<(), Mistake>,
+    mut read: impl FnMut(&'a str) -> Parsed<()>,
 ) -> Result<()> {
     for line in lines.lines() {
         *lines_read += 1;
@@ -64,7 +70,7 @@ fn parse_rule<'a>(
     line: &'a str,
     rule: &mut NamedRule<'a>,
     gap_labels: &mut Vec<&'a str>,
-) -> std::result::Result<(), Mistake> {
+) -> Parsed<()> {
     const LAYOUT: &str = "expected a rule such as `[X] ||| source ||| target ||| Name=1`";
     let NamedRule { label, source, target, features, links } = rule;
     source.clear();
@@ -120,7 +126,7 @@ fn target_symbol<'a>(token: &'a str, gap_labels: &[&'a str]) -> NamedSymbol<'a> 
     NamedSymbol::Gap { index, label: label.unwrap_or_default() }
 }
 
-fn feature(token: &str, position: usize) -> std::result::Result<(&str, f32), Mistake> {
+fn feature(token: &str, position: usize) -> Parsed<(&str, f32)> {
     let unnamed = || Some((POSITIONAL_NAMES.get(position)?.as_str(), token));
     split_at_last(token, b'=')
         .or_else(unnamed)
@@ -136,7 +142,7 @@ fn split_at_last(token: &str, separator: u8) -> Option<(&str, &str)> {
 }
 
 #[inline]
-pub(crate) fn link(token: &str) -> std::result::Result<Link, Mistake> {
+pub(crate) fn link(token: &str) -> Parsed<Link> {
     split_at_last(token, b'-')
         .and_then(|(source, target)| {
             Some(Link { source: source.parse().ok()?, target: target.parse().ok()? })

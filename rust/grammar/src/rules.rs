@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use groundmt_text::{Link, Ragged, Vocabulary, WordId};
+use groundmt_text::{Link, Vocabulary, WordId};
 
 pub type Label = u32;
 
@@ -50,30 +50,36 @@ pub struct RuleGroup {
     pub names: Arc<Names>,
     pub label: Label,
     pub source: Vec<Symbol>,
-    targets: Ragged<Symbol>,
-    features: Ragged<(u32, f32)>,
-    links: Ragged<Link>,
+    /// Where each rule ends in the three arrays below. Most groups have a rule or two, so bounds
+    /// for each array would take more memory than the rules.
+    ends: Vec<[u32; 3]>,
+    targets: Vec<Symbol>,
+    features: Vec<(u32, f32)>,
+    links: Vec<Link>,
 }
 
 impl RuleGroup {
     pub fn new(names: Arc<Names>, label: Label, source: Vec<Symbol>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        let (targets, features, links) = Default::default();
-        Self { id, names, label, source, targets, features, links }
+        let (ends, targets, features, links) = Default::default();
+        Self { id, names, label, source, ends, targets, features, links }
     }
 
     /// Makes room for `rules` more rules, with these numbers of items between them.
     pub fn reserve(&mut self, rules: usize, target_symbols: usize, features: usize, links: usize) {
-        self.targets.reserve(rules, target_symbols);
-        self.features.reserve(rules, features);
-        self.links.reserve(rules, links);
+        self.ends.reserve_exact(rules);
+        self.targets.reserve_exact(target_symbols);
+        self.features.reserve_exact(features);
+        self.links.reserve_exact(links);
     }
 
     pub fn push(&mut self, rule: Rule) {
-        self.targets.push(rule.target.iter().copied());
-        self.features.push(rule.features.iter().copied());
-        self.links.push(rule.links.iter().copied());
+        self.targets.extend(rule.target);
+        self.features.extend(rule.features);
+        self.links.extend(rule.links);
+        let ends = [self.targets.len(), self.features.len(), self.links.len()];
+        self.ends.push(ends.map(|end| u32::try_from(end).expect("fewer than 2^32 items")));
     }
 
     /// Unique in this process: the key under which decoders cache what they derive from the group.
@@ -84,19 +90,21 @@ impl RuleGroup {
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.targets.len()
+        self.ends.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.targets.is_empty()
+        self.ends.is_empty()
     }
 
     #[inline]
     pub fn rule(&self, index: usize) -> Rule<'_> {
+        let starts = index.checked_sub(1).map_or([0; 3], |before| self.ends[before]);
+        let range = |array: usize| starts[array] as usize..self.ends[index][array] as usize;
         Rule {
-            target: &self.targets[index],
-            features: &self.features[index],
-            links: &self.links[index],
+            target: &self.targets[range(0)],
+            features: &self.features[range(1)],
+            links: &self.links[range(2)],
         }
     }
 

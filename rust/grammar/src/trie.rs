@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use groundmt_text::{Interrupt, Result};
 use rustc_hash::FxHashMap;
 
 use crate::{Names, RuleGroup, Symbol};
@@ -10,46 +11,79 @@ const WORD_BITS: u32 = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TrieNode(u32);
 
+/// The prefixes of source sides, numbered as they are first seen.
+#[derive(Debug)]
+pub(crate) struct Trie {
+    /// For each node, the [`bit`]s of the symbols that follow it. They spare most failing
+    /// look-ups, of which a grammar with many labels has millions for a sentence.
+    followers: Vec<u32>,
+    children: FxHashMap<(TrieNode, Symbol), TrieNode>,
+}
+
+impl Default for Trie {
+    fn default() -> Self {
+        Self { followers: vec![0], children: FxHashMap::default() }
+    }
+}
+
+impl Trie {
+    pub fn insert(&mut self, source: &[Symbol]) -> TrieNode {
+        source.iter().fold(Grammar::ROOT, |node, &symbol| {
+            self.followers[node.0 as usize] |= bit(symbol);
+            *self.children.entry((node, symbol)).or_insert_with(|| {
+                self.followers.push(0);
+                TrieNode(self.followers.len() as u32 - 1)
+            })
+        })
+    }
+}
+
 /// Rule groups that share their [`Names`], indexed by source side.
 #[derive(Debug)]
 pub struct Grammar {
     names: Arc<Names>,
+    trie: Trie,
     /// Sorted by the trie node where their source side ends.
     groups: Vec<Arc<RuleGroup>>,
     /// For each trie node, where its groups start; then their number.
     first_group: Vec<u32>,
-    /// For each trie node, the [`bit`]s of the symbols that follow it. They spare most failing
-    /// look-ups, of which a grammar with many labels has millions for a sentence.
-    followers: Vec<u32>,
-    children: FxHashMap<(TrieNode, Symbol), TrieNode>,
 }
 
 impl Grammar {
     pub const ROOT: TrieNode = TrieNode(0);
 
     pub fn new(names: Arc<Names>, groups: impl IntoIterator<Item = Arc<RuleGroup>>) -> Self {
-        let mut children = FxHashMap::default();
-        let mut followers = vec![0];
-        let mut placed = Vec::new();
-        for group in groups.into_iter().filter(|group| !group.is_empty()) {
-            let mut node = Self::ROOT;
-            for &symbol in &group.source {
-                followers[node.0 as usize] |= bit(symbol);
-                node = *children.entry((node, symbol)).or_insert_with(|| {
-                    followers.push(0);
-                    TrieNode(followers.len() as u32 - 1)
-                });
-            }
-            placed.push((node.0, group));
+        let mut trie = Trie::default();
+        let groups = groups.into_iter().filter(|group| !group.is_empty());
+        let placed = groups.map(|group| (trie.insert(&group.source), group)).collect();
+        Self::from_trie(names, trie, placed)
+    }
+
+    /// As [`Self::new`], for so many groups that Ctrl-C cannot wait.
+    pub fn large(
+        names: Arc<Names>,
+        groups: impl IntoIterator<Item = Arc<RuleGroup>>,
+        interrupt: &Interrupt,
+    ) -> Result<Self> {
+        let grammar =
+            Self::new(names, groups.into_iter().take_while(|_| interrupt.check().is_ok()));
+        interrupt.check().map(|()| grammar)
+    }
+
+    /// Each group comes with the node of its source side.
+    pub(crate) fn from_trie(
+        names: Arc<Names>,
+        trie: Trie,
+        mut placed: Vec<(TrieNode, Arc<RuleGroup>)>,
+    ) -> Self {
+        placed.sort_by_key(|(node, _)| node.0);
+        let mut first_group = Vec::with_capacity(trie.followers.len() + 1);
+        for (index, (node, _)) in (0..).zip(&placed) {
+            first_group.resize(node.0 as usize + 1, index);
         }
-        placed.sort_by_key(|&(node, _)| node);
-        let mut first_group = Vec::with_capacity(followers.len() + 1);
-        for (index, &(node, _)) in (0..).zip(&placed) {
-            first_group.resize(node as usize + 1, index);
-        }
-        first_group.resize(followers.len() + 1, placed.len() as u32);
+        first_group.resize(trie.followers.len() + 1, placed.len() as u32);
         let groups = placed.into_iter().map(|(_, group)| group).collect();
-        Self { names, groups, first_group, followers, children }
+        Self { names, trie, groups, first_group }
     }
 
     #[inline]
@@ -63,18 +97,18 @@ impl Grammar {
 
     #[inline]
     pub fn extend(&self, prefix: TrieNode, symbol: Symbol) -> Option<TrieNode> {
-        let may_follow = self.followers[prefix.0 as usize] & bit(symbol) != 0;
-        may_follow.then(|| self.children.get(&(prefix, symbol)).copied())?
+        let may_follow = self.trie.followers[prefix.0 as usize] & bit(symbol) != 0;
+        may_follow.then(|| self.trie.children.get(&(prefix, symbol)).copied())?
     }
 
     #[inline]
     pub fn can_extend(&self, prefix: TrieNode) -> bool {
-        self.followers[prefix.0 as usize] != 0
+        self.trie.followers[prefix.0 as usize] != 0
     }
 
     #[inline]
     pub fn can_extend_by_gap(&self, prefix: TrieNode) -> bool {
-        self.followers[prefix.0 as usize] >> WORD_BITS != 0
+        self.trie.followers[prefix.0 as usize] >> WORD_BITS != 0
     }
 
     /// The groups whose whole source side is `prefix`: one for each left-hand side.
