@@ -1,4 +1,7 @@
+use std::ops::Range;
+
 use groundmt_text::memory::large_vec;
+use groundmt_text::{Interrupt, Result};
 use rayon::prelude::*;
 
 /// Values grouped by a small key, by counting sort.
@@ -10,9 +13,16 @@ pub struct Buckets {
 
 impl Buckets {
     /// `entries` yields pairs of a key below `keys` and a value. It is run twice.
-    pub fn new(keys: usize, entries: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
+    pub fn new(
+        keys: usize,
+        mut entries: impl Iterator<Item = (u32, u32)> + Clone,
+        interrupt: &Interrupt,
+    ) -> Result<Self> {
         let mut bounds = vec![0; keys + 1];
-        entries.clone().for_each(|(key, _)| bounds[key as usize + 1] += 1);
+        entries.clone().try_for_each(|(key, _)| {
+            bounds[key as usize + 1] += 1;
+            interrupt.check()
+        })?;
         let mut total = 0;
         for bound in &mut bounds {
             total += std::mem::replace(bound, total);
@@ -20,12 +30,18 @@ impl Buckets {
         // Each bucket's start is now one place late, and filling moves it on to its end.
         let mut values = large_vec(total as usize);
         values.resize(total as usize, 0);
-        entries.for_each(|(key, value)| {
+        entries.try_for_each(|(key, value)| {
             let next = &mut bounds[key as usize + 1];
             values[*next as usize] = value;
             *next += 1;
-        });
-        Self { values, bounds }
+            interrupt.check()
+        })?;
+        Ok(Self { values, bounds })
+    }
+
+    /// Where each key's values are.
+    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        self.bounds.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
     }
 
     pub fn par_iter_mut(&mut self) -> impl ParallelIterator<Item = &mut [u32]> {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::Extractor;
-use crate::extractor::{Extracted, RuleCache, rule_cache};
+use crate::caches::{Extracted, RuleCache, rule_cache};
 use crate::pattern::Pattern;
 
 /// Hands out each rule once over a stream of sentences, without keeping the rules.
@@ -30,12 +30,13 @@ impl DistinctRules {
         });
         let mut groups = Vec::new();
         for (pattern, extracted) in found.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+            interrupt.check()?;
             if self.seen.insert(pattern.clone()) {
                 groups.extend(extracted.groups.iter().cloned());
                 let bare = Extracted { groups: Vec::new(), sentences: extracted.sentences.clone() };
                 self.cache.insert(pattern, Some(Arc::new(bare)));
             }
         }
-        Ok(Grammar::new(self.extractor.names().clone(), groups))
+        Grammar::large(self.extractor.names().clone(), groups, interrupt)
     }
 }

@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use groundmt_grammar::{Grammar, Names, RuleGroup};
+use groundmt_grammar::{Grammar, Names};
 use groundmt_text::memory::trim;
 use groundmt_text::{Corpus, Interrupt, Link, Ragged, Result, WordId};
-use quick_cache::sync::{Cache, DefaultLifecycle};
-use quick_cache::{OptionsBuilder, Weighter};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use crate::Settings;
+use crate::caches::{
+    Extracted, KEPT_RULE_BYTES, RULE_CACHE_BYTES, RuleCache, SetCache, rule_cache, set_cache,
+};
 use crate::index::Index;
 use crate::instances::Instances;
 use crate::matching::sample;
@@ -19,23 +20,10 @@ use crate::scoring::rule_groups;
 use crate::sentence_set::SentenceSet;
 use crate::suffix_array::END;
 
-const RULE_CACHE_BYTES: usize = 48 << 20;
-const LEAST_SET_CACHE_BYTES: usize = 16 << 20;
-
-/// What the corpus has for a pattern that occurs in it.
-pub(crate) struct Extracted {
-    pub groups: Vec<Arc<RuleGroup>>,
-    /// Where it matches, if the sample was all its matches. Longer patterns match nowhere else.
-    pub sentences: Option<SentenceSet>,
-}
-
-type PatternCache<Value> = Cache<Pattern, Value, Bytes, FxBuildHasher>;
-pub(crate) type RuleCache = PatternCache<Option<Arc<Extracted>>>;
-
 pub struct Extractor {
     index: Index,
     rules: RuleCache,
-    sentence_sets: PatternCache<Arc<SentenceSet>>,
+    sentence_sets: SetCache,
 }
 
 impl Extractor {
@@ -63,6 +51,11 @@ impl Extractor {
 
     pub fn names(&self) -> &Arc<Names> {
         &self.index.names
+    }
+
+    /// Enlarges the cache of rules, for sentences that will come again, or shrinks it back.
+    pub fn keep_rules(&self, keep: bool) {
+        self.rules.set_capacity(if keep { KEPT_RULE_BYTES } else { RULE_CACHE_BYTES } as u64);
     }
 
     /// How often each source word occurs, by its id.
@@ -113,8 +106,8 @@ impl Extractor {
     }
 
     fn from_index(index: Index) -> Self {
-        let set_bytes = LEAST_SET_CACHE_BYTES.max(size_of_val(index.sources.items()) * 2);
-        Self { index, rules: rule_cache(), sentence_sets: cache(set_bytes) }
+        let sentence_sets = set_cache(size_of_val(index.sources.items()));
+        Self { index, rules: rule_cache(), sentence_sets }
     }
 
     /// `parts` are what was extracted for shorter patterns inside this one.
@@ -207,51 +200,5 @@ impl Walk<'_> {
         self.found.extend(with_rules.map(|extracted| (pattern.clone(), extracted.clone())));
         self.visited.insert(pattern.clone(), extracted.clone());
         Ok(extracted)
-    }
-}
-
-pub(crate) fn rule_cache() -> RuleCache {
-    cache(RULE_CACHE_BYTES)
-}
-
-fn cache<Value: Clone>(bytes: usize) -> PatternCache<Value>
-where
-    Bytes: Weighter<Pattern, Value>,
-{
-    const TYPICAL_BYTES: usize = 1024;
-    let options = OptionsBuilder::new()
-        .shards(16)
-        .weight_capacity(bytes as u64)
-        .estimated_items_capacity(bytes / TYPICAL_BYTES)
-        .build()
-        .expect("the options are complete");
-    Cache::with_options(options, Bytes, FxBuildHasher, DefaultLifecycle::default())
-}
-
-/// Roughly the memory that a cache's entry takes.
-#[derive(Clone)]
-pub(crate) struct Bytes;
-
-const ENTRY_BYTES: usize = 96;
-
-impl Weighter<Pattern, Option<Arc<Extracted>>> for Bytes {
-    fn weight(&self, _: &Pattern, extracted: &Option<Arc<Extracted>>) -> u64 {
-        const GROUP_BYTES: usize = 500;
-        const RULE_BYTES: usize = 64;
-        const FEATURE_BYTES: usize = 8;
-        let bytes = extracted.as_deref().map_or(0, |Extracted { groups, sentences }| {
-            let rules = groups.iter().map(|group| {
-                GROUP_BYTES
-                    + (RULE_BYTES + FEATURE_BYTES * group.names.features.len()) * group.len()
-            });
-            rules.chain(sentences.as_ref().map(SentenceSet::bytes)).sum()
-        });
-        (ENTRY_BYTES + bytes) as u64
-    }
-}
-
-impl Weighter<Pattern, Arc<SentenceSet>> for Bytes {
-    fn weight(&self, _: &Pattern, set: &Arc<SentenceSet>) -> u64 {
-        (ENTRY_BYTES + set.bytes()) as u64
     }
 }

@@ -50,20 +50,16 @@ impl Index {
         let standard = (settings.features == Features::Standard)
             .then(|| StandardTables::new(sources, targets, settings.max_span, interrupt))
             .transpose()?;
-        let order = scattered(links.len());
         let source_side = || {
-            let rows =
-                order.clone().map(|pair| sources.sentences[pair].iter().copied().chain([END]));
-            let text = Ragged::large(sources.sentences.items().len() + order.len(), rows);
+            let text = scattered_rows(&sources.sentences, Some(END), interrupt)?;
             let (words, depth) = (sources.vocabulary.len(), settings.max_symbols);
             SuffixArray::new(text.items(), words, depth, interrupt).map(|array| (text, array))
         };
         let the_rest = || {
-            let lexicon = Lexicon::new(sources, targets, links, interrupt)?;
             Ok((
-                lexicon,
-                reordered(&targets.sentences, order.clone()),
-                reordered(links, order.clone()),
+                Lexicon::new(sources, targets, links, interrupt)?,
+                scattered_rows(&targets.sentences, None, interrupt)?,
+                scattered_rows(links, None, interrupt)?,
             ))
         };
         let (source_side, the_rest) = rayon::join(source_side, the_rest);
@@ -74,8 +70,8 @@ impl Index {
         );
         let ((sources, suffix_array), (lexicon, targets, links)) = (source_side?, the_rest?);
         let (source_reaches, target_reaches) = rayon::join(
-            || Reach::of_words(&sources, &links, |link| (link.source, link.target)),
-            || Reach::of_words(&targets, &links, |link| (link.target, link.source)),
+            || Reach::of_words(&sources, &links, |link| (link.source, link.target), interrupt),
+            || Reach::of_words(&targets, &links, |link| (link.target, link.source), interrupt),
         );
         Ok(Self {
             settings,
@@ -84,8 +80,8 @@ impl Index {
             sources,
             targets,
             links,
-            source_reaches,
-            target_reaches,
+            source_reaches: source_reaches?,
+            target_reaches: target_reaches?,
             suffix_array,
             lexicon,
             standard,
@@ -141,8 +137,19 @@ impl Index {
     }
 }
 
-fn reordered<T: Copy>(rows: &Ragged<T>, order: impl ExactSizeIterator<Item = usize>) -> Ragged<T> {
-    Ragged::large(rows.items().len(), order.map(|row| rows[row].iter().copied()))
+/// The rows in [`scattered`] order, each followed by `end`.
+fn scattered_rows<T: Copy>(
+    rows: &Ragged<T>,
+    end: Option<T>,
+    interrupt: &Interrupt,
+) -> Result<Ragged<T>> {
+    let items = rows.items().len() + end.map_or(0, |_| rows.len());
+    let copies = scattered(rows.len()).map(|row| {
+        let row = interrupt.check().map_or(&[][..], |()| &rows[row]);
+        row.iter().copied().chain(end)
+    });
+    let copy = Ragged::large(items, copies);
+    interrupt.check().map(|()| copy)
 }
 
 fn names(source_words: Vocabulary, target_words: Vocabulary, features: Vocabulary) -> Arc<Names> {
@@ -182,7 +189,7 @@ pub fn check_links(
 }
 
 /// Every number below `count`, in golden-ratio strides, so that each prefix is evenly spread.
-fn scattered(count: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
+fn scattered(count: usize) -> impl ExactSizeIterator<Item = usize> {
     fn common_divisor(first: usize, second: usize) -> usize {
         if second == 0 { first } else { common_divisor(second, first % second) }
     }

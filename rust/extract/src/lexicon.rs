@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use crate::buckets::Buckets;
+use crate::pair_table::PairTable;
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -17,12 +18,10 @@ pub struct Probabilities {
 }
 
 pub struct Lexicon {
-    /// For each source word, the target words linked to it, sorted.
-    translations: Ragged<WordId>,
-    /// One for each item of `translations`.
-    probabilities: Array<Probabilities>,
-    pub source_given_null: Array<f32>,
-    pub target_given_null: Array<f32>,
+    /// For a source and a target word; zeros if they were never linked.
+    linked: PairTable<Probabilities>,
+    source_given_null: Array<f32>,
+    target_given_null: Array<f32>,
 }
 
 impl Lexicon {
@@ -32,46 +31,52 @@ impl Lexicon {
         links: &Ragged<Link>,
         interrupt: &Interrupt,
     ) -> Result<Self> {
-        let source_counts = LinkCounts::new(sources, links, |link| link.source);
-        let target_counts = LinkCounts::new(targets, links, |link| link.target);
-        interrupt.check()?;
+        let source_counts = LinkCounts::new(sources, links, |link| link.source, interrupt)?;
+        let target_counts = LinkCounts::new(targets, links, |link| link.target, interrupt)?;
         let pairs = sources.sentences.iter().zip(targets.sentences.iter()).zip(links.iter());
         let linked_words = pairs.flat_map(|((source, target), links)| {
             links.iter().map(|link| (source[link.source as usize], target[link.target as usize]))
         });
-        let mut buckets = Buckets::new(sources.vocabulary.len(), linked_words);
+        let mut buckets = Buckets::new(sources.vocabulary.len(), linked_words, interrupt)?;
         buckets.par_iter_mut().try_for_each(|targets| {
             targets.sort_unstable();
             interrupt.check()
         })?;
 
-        let mut translations = Ragged::default();
-        let mut probabilities = Vec::new();
-        for (ends, &source_total) in buckets.bounds.windows(2).zip(&source_counts.all) {
-            for run in buckets.values[ends[0] as usize..ends[1] as usize].chunk_by(PartialEq::eq) {
-                translations.push_item(run[0]);
+        let mut linked = PairTable::default();
+        for (range, &source_total) in buckets.ranges().zip(&source_counts.all) {
+            interrupt.check()?;
+            linked.push_row(buckets.values[range].chunk_by(PartialEq::eq).map(|run| {
                 let count = run.len() as f32;
-                probabilities.push(Probabilities {
-                    source_given_target: count / target_counts.all[run[0] as usize] as f32,
-                    target_given_source: count / source_total as f32,
-                });
-            }
-            translations.end_row();
+                let source_given_target = count / target_counts.all[run[0] as usize] as f32;
+                let target_given_source = count / source_total as f32;
+                (run[0], Probabilities { source_given_target, target_given_source })
+            }));
         }
         Ok(Self {
-            translations,
-            probabilities: probabilities.into(),
+            linked,
             source_given_null: source_counts.given_null(),
             target_given_null: target_counts.given_null(),
         })
     }
 
-    /// Zeros for words that were never linked.
-    #[inline]
-    pub fn get(&self, source: WordId, target: WordId) -> Probabilities {
-        let row = self.translations.range(source as usize);
-        let found = self.translations.items()[row.clone()].binary_search(&target);
-        found.map_or_else(|_| Probabilities::default(), |at| self.probabilities[row.start + at])
+    /// For each side, -log10 of the product of each word's best probability given the other side's
+    /// words and NULL. None is zero: a word's link, or its lack of one, was counted.
+    pub fn best_costs(&self, source: &[WordId], target: &[Symbol]) -> (f32, f32) {
+        let mut source_best: SmallVec<[f32; 8]> =
+            source.iter().map(|&word| self.source_given_null[word as usize]).collect();
+        let mut target_weight = 0.0;
+        for &symbol in target {
+            let Symbol::Word(target_word) = symbol else { continue };
+            let mut target_best = self.target_given_null[target_word as usize];
+            for (&source_word, source_best) in source.iter().zip(&mut source_best) {
+                let probabilities = self.linked.get(source_word, target_word);
+                *source_best = source_best.max(probabilities.source_given_target);
+                target_best = target_best.max(probabilities.target_given_source);
+            }
+            target_weight -= target_best.log10();
+        }
+        (source_best.iter().fold(0.0, |weight, best| weight - best.log10()), target_weight)
     }
 
     /// The logs of a rule's lexical weights (Koehn, Och and Marcu 2003): the product of each word's
@@ -90,7 +95,7 @@ impl Lexicon {
         for link in links {
             let (from, to) = (link.source as usize, link.target as usize);
             if let (Some(source), Some(target)) = (source[from].word(), target[to].word()) {
-                let probabilities = self.get(source, target);
+                let probabilities = self.linked.get(source, target);
                 add(&mut of_sources[from], probabilities.source_given_target);
                 add(&mut of_targets[to], probabilities.target_given_source);
             }
@@ -109,22 +114,20 @@ impl Lexicon {
     }
 
     pub fn fits(&self, source_words: usize, target_words: usize) -> bool {
-        [self.translations.len(), self.source_given_null.len()] == [source_words; 2]
+        self.linked.fits(source_words)
+            && self.source_given_null.len() == source_words
             && self.target_given_null.len() == target_words
-            && self.probabilities.len() == self.translations.items().len()
     }
 
     pub fn write(&self, writer: &mut Writer) -> Result<()> {
-        self.translations.write(writer)?;
-        writer.array(&self.probabilities)?;
+        self.linked.write(writer)?;
         writer.array(&self.source_given_null)?;
         writer.array(&self.target_given_null)
     }
 
     pub fn read(reader: &mut Reader) -> Result<Self> {
         Ok(Self {
-            translations: Ragged::read(reader)?,
-            probabilities: reader.array()?,
+            linked: PairTable::read(reader)?,
             source_given_null: reader.array()?,
             target_given_null: reader.array()?,
         })
@@ -138,11 +141,17 @@ struct LinkCounts {
 }
 
 impl LinkCounts {
-    fn new(side: &Corpus, links: &Ragged<Link>, position: impl Fn(&Link) -> u16) -> Self {
+    fn new(
+        side: &Corpus,
+        links: &Ragged<Link>,
+        position: impl Fn(&Link) -> u16,
+        interrupt: &Interrupt,
+    ) -> Result<Self> {
         let mut all = vec![0; side.vocabulary.len()];
         let mut to_null = all.clone();
         let mut degrees = Vec::new();
         for (words, links) in side.sentences.iter().zip(links.iter()) {
+            interrupt.check()?;
             degrees.clear();
             degrees.resize(words.len(), 0);
             links.iter().for_each(|link| degrees[position(link) as usize] += 1);
@@ -151,7 +160,7 @@ impl LinkCounts {
                 to_null[word as usize] += u32::from(degree == 0);
             }
         }
-        Self { all, to_null }
+        Ok(Self { all, to_null })
     }
 
     fn given_null(&self) -> Array<f32> {

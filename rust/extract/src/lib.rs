@@ -1,6 +1,7 @@
 //! Extraction of Hiero rules and phrase pairs from a suffix array, on demand (Lopez 2007).
 
 mod buckets;
+mod caches;
 mod distinct;
 mod extractor;
 mod index;
@@ -9,6 +10,7 @@ mod lexicon;
 mod matching;
 mod model_one;
 mod orientation;
+mod pair_table;
 mod pattern;
 mod phrases;
 mod prefetch;
@@ -24,6 +26,4 @@ pub use distinct::DistinctRules;
 pub use extractor::Extractor;
 pub use index::check_links;
 pub use lexicon::{Lexicon, Probabilities};
-pub use model_one::ModelOne;
-pub use scoring::lexical_weights;
 pub use settings::{Features, LONGEST_SPAN, MOST_GAPS, MOST_SYMBOLS, Settings};

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use groundmt_text::memory::large_vec;
 use groundmt_text::storage::Array;
-use groundmt_text::{Link, Ragged, WordId};
+use groundmt_text::{Interrupt, Link, Ragged, Result, WordId};
 
 /// Positions in a sentence from `start` up to, but without, `end`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,16 +42,18 @@ impl Reach {
         side: &Ragged<WordId>,
         links: &Ragged<Link>,
         ends: impl Fn(&Link) -> (u16, u16),
-    ) -> Array<Self> {
+        interrupt: &Interrupt,
+    ) -> Result<Array<Self>> {
         let mut reaches = large_vec(side.items().len());
         reaches.resize(side.items().len(), Self::UNALIGNED);
         for (&start, links) in side.bounds().iter().zip(links.iter()) {
+            interrupt.check()?;
             for (own, other) in links.iter().map(&ends) {
                 let reach = &mut reaches[start as usize + own as usize];
                 *reach = reach.join(Self { first: other, last: other });
             }
         }
-        reaches.into()
+        Ok(reaches.into())
     }
 
     fn join(self, other: Self) -> Self {

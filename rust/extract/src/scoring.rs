@@ -8,7 +8,6 @@ use groundmt_text::{Vocabulary, WordId};
 
 use crate::index::Index;
 use crate::instances::{Instance, Instances};
-use crate::lexicon::Lexicon;
 use crate::orientation::Distribution;
 use crate::pattern::{GAP, Pattern};
 use crate::standard::Counts;
@@ -84,7 +83,7 @@ pub fn rule_groups(
                 tables.features(&index.lexicon, &group.source, target, links, &counts)
             } else {
                 let (source_given_target, target_given_source) =
-                    lexical_weights(&index.lexicon, &source_words, target);
+                    index.lexicon.best_costs(&source_words, target);
                 [
                     (matches / count).log10(),
                     sample_count,
@@ -107,23 +106,4 @@ pub fn rule_groups(
         Arc::new(group)
     };
     list.chunk_by(|first, second| first.edges == second.edges).map(group).collect()
-}
-
-/// For each side, -log10 of the product of each word's best probability given the other side's
-/// words and NULL. None is zero: a word's link, or its lack of one, was counted.
-pub fn lexical_weights(lexicon: &Lexicon, source: &[WordId], target: &[Symbol]) -> (f32, f32) {
-    let mut source_best: smallvec::SmallVec<[f32; 8]> =
-        source.iter().map(|&word| lexicon.source_given_null[word as usize]).collect();
-    let mut target_weight = 0.0;
-    for &symbol in target {
-        let Symbol::Word(target_word) = symbol else { continue };
-        let mut target_best = lexicon.target_given_null[target_word as usize];
-        for (&source_word, source_best) in source.iter().zip(&mut source_best) {
-            let probabilities = lexicon.get(source_word, target_word);
-            *source_best = source_best.max(probabilities.source_given_target);
-            target_best = target_best.max(probabilities.target_given_source);
-        }
-        target_weight -= target_best.log10();
-    }
-    (source_best.iter().fold(0.0, |weight, best| weight - best.log10()), target_weight)
 }

@@ -35,10 +35,10 @@ impl SentenceSet {
 }
 
 /// Visits the sentences that are in all of `sets`, in order, until `visit` breaks.
-pub fn intersect<'a, Stop>(
+pub fn intersect<'a>(
     sets: impl Iterator<Item = &'a SentenceSet>,
-    mut visit: impl FnMut(&[u32]) -> ControlFlow<Stop>,
-) -> ControlFlow<Stop> {
+    mut visit: impl FnMut(&[u32]) -> ControlFlow<()>,
+) -> ControlFlow<()> {
     let (mut lists, mut bit_sets) = (Vec::new(), Vec::new());
     for set in sets {
         match set {

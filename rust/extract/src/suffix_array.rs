@@ -29,11 +29,11 @@ pub struct SuffixArray {
 impl SuffixArray {
     pub fn new(text: &[WordId], words: usize, depth: usize, interrupt: &Interrupt) -> Result<Self> {
         let occurrences = text.iter().copied().zip(0..).filter(|&(word, _)| word != END);
-        let mut buckets = Buckets::new(words, occurrences);
+        let mut buckets = Buckets::new(words, occurrences, interrupt)?;
         buckets.par_iter_mut().try_for_each_init(Vec::new, |keyed, suffixes| {
             keyed.clear();
             keyed.extend(suffixes.iter().map(|&start| u64::from(start)));
-            sort_from(1, depth, text, keyed);
+            sort_from(1, depth, text, keyed, interrupt);
             suffixes.iter_mut().zip(keyed).for_each(|(start, keyed)| *start = *keyed as u32);
             interrupt.check()
         })?;
@@ -100,8 +100,14 @@ impl SuffixArray {
 }
 
 /// Sorts suffixes that agree up to `offset`. Each is its start, under the word being compared.
-fn sort_from(offset: usize, depth: usize, text: &[WordId], suffixes: &mut [u64]) {
-    if suffixes.len() < 2 || offset == depth {
+fn sort_from(
+    offset: usize,
+    depth: usize,
+    text: &[WordId],
+    suffixes: &mut [u64],
+    interrupt: &Interrupt,
+) {
+    if suffixes.len() < 2 || offset == depth || interrupt.check().is_err() {
         return;
     }
     for suffix in &mut *suffixes {
@@ -111,7 +117,7 @@ fn sort_from(offset: usize, depth: usize, text: &[WordId], suffixes: &mut [u64])
     suffixes.sort_unstable();
     for tied in suffixes.chunk_by_mut(|first, second| first >> 32 == second >> 32) {
         if (tied[0] >> 32) as WordId != END {
-            sort_from(offset + 1, depth, text, tied);
+            sort_from(offset + 1, depth, text, tied, interrupt);
         }
     }
 }

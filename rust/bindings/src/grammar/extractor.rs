@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
 use super::Grammar;
-use crate::runtime::{OrRaise, run};
+use crate::runtime::{OrRaise, guarded, run};
 use crate::text::{Alignments, Corpus};
 
 #[pyclass(frozen, module = "groundmt._native.grammar")]
@@ -55,8 +55,12 @@ impl Extractor {
         self.0.names().features.iter().collect()
     }
 
-    fn source_sentences(&self, first: usize, count: usize) -> Vec<String> {
-        self.0.source_sentences(first, count)
+    fn keep_rules(&self, py: Python<'_>, keep: bool) {
+        py.detach(|| self.0.keep_rules(keep));
+    }
+
+    fn source_sentences(&self, first: usize, count: usize) -> PyResult<Vec<String>> {
+        guarded(|| self.0.source_sentences(first, count))
     }
 
     fn source_counts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
