@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundmt.errors import InputError, ModelError
-from groundmt.syntax.dependencies import Token, from_dependencies
 from groundmt.syntax.pcfg import Pcfg
 from groundmt.syntax.permutations import kendall_tau, permuted_links
 from groundmt.syntax.preordering import Preordering
+from groundmt.syntax.treebanks import parse_conllu
 from groundmt.syntax.trees import Tree
 
 VISIT = Tree.parse("(S (NP (PRP he)) (VP (VBD visited) (NP (DT the) (JJ white) (NN house))))")
@@ -44,9 +44,10 @@ def test_head_finalisation(tree, expected):
 
 def test_head_finalisation_of_universal_dependencies():
     words = ["he", "has", "gone", "to", "Rome", "and", "Paris", "."]
-    heads = [2, 2, None, 4, 2, 6, 4, 2]
+    heads = [3, 3, 0, 5, 3, 7, 5, 3]
     relations = ["nsubj", "aux", "root", "case", "obl", "cc", "conj", "punct"]
-    tree = from_dependencies(list(map(Token, words, "X" * 8, heads, relations)))
+    rows = map("{} {} _ X _ _ {} {}\n".format, range(1, 9), words, heads, relations)
+    (tree,) = parse_conllu("".join(rows))
     assert Preordering("head-final").reorder([tree]) == ["he Rome and Paris to gone has ."]
 
 

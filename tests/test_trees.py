@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundmt.errors import InputError
-from groundmt.syntax.dependencies import MAX_WORDS, Token, from_dependencies
 from groundmt.syntax.parseval import score_brackets
-from groundmt.syntax.treebanks import gum, read_trees, write_trees
+from groundmt.syntax.treebanks import MAX_DEPENDENCY_WORDS as MAX_WORDS
+from groundmt.syntax.treebanks import gum, parse_conllu, read_trees, write_trees
 from groundmt.syntax.trees import MAX_DEPTH, Tree
 
 VISIT = "(S (NP (PRP he)) (VP (VBD visited) (NP (DT the) (JJ white) (NN house))))"
@@ -50,12 +50,17 @@ def test_any_tree_survives_brackets_and_pickling(tree):
     assert Tree(tree.label, tree.children) == tree
 
 
+def from_heads(heads):
+    """Word n is spelled n."""
+    rows = (f"{n + 1} {n} _ X _ _ {0 if h is None else h + 1} dep" for n, h in enumerate(heads))
+    return parse_conllu("\n".join(rows))[0]
+
+
 @given(trees)
 def test_head_rules_give_a_dependency_tree(tree):
     heads = tree.dependencies()
-    tokens = [Token(word, "X", head, "dep") for word, head in zip(tree.words, heads, strict=True)]
     assert heads.count(None) == 1
-    assert from_dependencies(tokens).dependencies() == heads
+    assert from_heads(heads).dependencies() == heads
 
 
 def test_the_heads_of_the_lectures_sentence():
@@ -95,7 +100,7 @@ def test_conllu(read):
 @given(st.permutations(range(7)), st.randoms())
 def test_crossing_arcs_are_lifted_to_an_ancestor(order, random):
     heads = {word: random.choice(order[:n]) if n else None for n, word in enumerate(order)}
-    tree = from_dependencies([Token(str(n), "X", heads[n], "dep") for n in range(7)])
+    tree = from_heads(map(heads.get, range(7)))
     assert tree.words == list("0123456")
     for word, head in enumerate(tree.dependencies()):
         ancestors = [heads[word]]
@@ -120,6 +125,7 @@ def conllu(*heads):
         (conllu(0, 3), "outside the sentence"),
         (conllu(0, "_"), "line 2: expected the number of a head"),
         (conllu(0) + conllu(0), "line 2: .* a blank line must end each sentence"),
+        (conllu(0).replace("X", "X Y"), "line 1: expected a label"),
         ("1\tword\n", "10 tab-separated columns"),
     ],
     ids=lambda text: text[:20],

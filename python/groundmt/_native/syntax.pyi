@@ -4,6 +4,8 @@ from typing import Self, final
 from .hypergraph import KBest
 
 MAX_DEPTH: int
+MAX_DEPENDENCY_WORDS: int
+ROOT: str
 
 @final
 class Tree:
@@ -25,6 +27,7 @@ class Tree:
     def __bool__(self) -> bool: ...
 
 def read_brackets(text: str) -> list[tuple[Tree, int, int]]: ...
+def read_conllu(text: str) -> list[tuple[Tree, int, int]]: ...
 
 @final
 class Tags:

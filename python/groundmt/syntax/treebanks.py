@@ -1,5 +1,6 @@
 """Files of trees, in Penn brackets or CoNLL-U."""
 
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,10 +9,12 @@ from itertools import pairwise
 from groundmt import _native
 from groundmt.data import files, sets
 from groundmt.errors import naming
-from groundmt.syntax.dependencies import read_conllu
 from groundmt.syntax.trees import Tree
 
+MAX_DEPENDENCY_WORDS = _native.syntax.MAX_DEPENDENCY_WORDS
+
 _FIRST_MARK = re.compile(r"^(?!#)[^\S\n]*(\S)", re.MULTILINE)
+_log = logging.getLogger(__name__)
 
 
 def read_trees(path: files.PathLike, *, function_tags: bool = False) -> list[Tree]:
@@ -26,13 +29,22 @@ def read_trees(path: files.PathLike, *, function_tags: bool = False) -> list[Tre
     first = _FIRST_MARK.search(text)
     with naming(files.name_of(path)):
         if first and first[1].isdigit():
-            return read_conllu(text)
+            return parse_conllu(text)
         return [tree.cleaned(function_tags=function_tags) for tree in _read_brackets(text)]
 
 
 def write_trees(path: files.PathLike, trees: Iterable[Tree]) -> None:
     """Penn brackets, one tree a line."""
     files.write_lines(path, (str(tree) or "()" for tree in trees))
+
+
+def parse_conllu(text: str) -> list[Tree]:
+    found = _native.syntax.read_conllu(text)
+    for _, line, length in found:
+        if length > MAX_DEPENDENCY_WORDS:
+            message = "line %d: a sentence of over %d words got a flat tree"
+            _log.warning(message, line, MAX_DEPENDENCY_WORDS)
+    return [tree for tree, _, _ in found]
 
 
 def _read_brackets(text: str) -> list[Tree]:

@@ -7,4 +7,4 @@ from groundmt import _native
 Tree: TypeAlias = _native.syntax.Tree
 
 MAX_DEPTH = _native.syntax.MAX_DEPTH
-ROOT = "ROOT"
+ROOT = _native.syntax.ROOT

@@ -27,7 +27,11 @@ pub fn read(text: &str, interrupt: &Interrupt) -> Result<Vec<(Tree, RangeInclusi
                 if piece == "(" && builder.depth() > 0 {
                     return Err(unclosed(first_line, number, "a bracket without a label"));
                 }
-                if piece == ROOT && builder.depth() > 0 && number > first_line && is_first(line) {
+                if piece == ROOT
+                    && builder.depth() > 0
+                    && number > first_line
+                    && starts_with_root(line)
+                {
                     return Err(unclosed(first_line, number, "another ROOT"));
                 }
                 builder.open(if unlabelled { ROOT } else { piece });
@@ -58,7 +62,7 @@ pub fn read(text: &str, interrupt: &Interrupt) -> Result<Vec<(Tree, RangeInclusi
     Ok(trees)
 }
 
-fn is_first(line: &str) -> bool {
+fn starts_with_root(line: &str) -> bool {
     line.strip_prefix('(').is_some_and(|rest| rest.starts_with(ROOT))
 }
 
@@ -75,6 +79,22 @@ fn pieces(line: &str) -> impl Iterator<Item = &str> {
         let piece;
         (piece, rest) = rest.split_at_checked(end.max(1))?;
         Some(piece)
+    })
+}
+
+/// Refuses what would not be read back as one word.
+pub fn word(text: &str) -> Result<&str> {
+    match text.is_empty() || text.contains(is_space) {
+        true => Err(Error::Input(format!("expected a label or one word, not {text:?}"))),
+        false => Ok(text),
+    }
+}
+
+/// A label as trees hold it. Unlike a word's, its brackets stay escaped.
+pub fn label(text: &str) -> Result<Cow<'_, str>> {
+    Ok(match word(text)?.contains(['(', ')']) {
+        true => text.replace('(', "-LRB-").replace(')', "-RRB-").into(),
+        false => text.into(),
     })
 }
 

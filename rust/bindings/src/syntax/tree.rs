@@ -1,5 +1,5 @@
-use groundmt_syntax::{Node, TreeBuilder, brackets};
-use groundmt_text::{Error, Interrupt, is_space, tokens};
+use groundmt_syntax::{Node, TreeBuilder, brackets, conllu};
+use groundmt_text::{Error, Interrupt, tokens};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
@@ -25,16 +25,11 @@ type PlainNode<'a> = (&'a str, Vec<Node>, Option<Node>, usize, usize);
 impl Tree {
     #[new]
     fn new(label: &str, children: Vec<Child>) -> PyResult<Self> {
-        let token = |text: &str| match text.is_empty() || text.contains(is_space) {
-            true => Err(Error::Input(format!("expected a label or one word, not {text:?}"))),
-            false => Ok(()),
-        };
-        token(label).or_raise()?;
         let mut builder = TreeBuilder::default();
-        builder.open(&label.replace('(', "-LRB-").replace(')', "-RRB-"));
+        builder.open(&brackets::label(label).or_raise()?);
         for child in &children {
             match child {
-                Child::Word(word) => token(word).map(|()| builder.word(word)).or_raise()?,
+                Child::Word(word) => builder.word(brackets::word(word).or_raise()?),
                 Child::Tree(child) => {
                     let tree = &child.get().0;
                     builder.copy(tree, tree.nodes(), |node| Some(tree.label(node)));
@@ -134,4 +129,11 @@ impl Tree {
 pub fn read_brackets(py: Python<'_>, text: &str) -> PyResult<Vec<(Tree, usize, usize)>> {
     let trees = run(py, Some(1), |interrupt| brackets::read(text, interrupt))?;
     Ok(trees.into_iter().map(|(tree, lines)| (Tree(tree), *lines.start(), *lines.end())).collect())
+}
+
+/// Every tree of a text, with its first line and its number of tokens.
+#[pyfunction]
+pub fn read_conllu(py: Python<'_>, text: &str) -> PyResult<Vec<(Tree, usize, usize)>> {
+    let trees = run(py, Some(1), |interrupt| conllu::read(text, interrupt))?;
+    Ok(trees.into_iter().map(|(tree, line, tokens)| (Tree(tree), line, tokens)).collect())
 }
