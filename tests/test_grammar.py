@@ -1,4 +1,5 @@
 import gzip
+import os
 import pickle
 import re
 
@@ -149,3 +150,15 @@ def test_the_command_converts_both_ways(cli, tmp_path):
     cli("grammar", "convert", tmp_path / "in", tmp_path / "rules.bin")
     cli("grammar", "convert", tmp_path / "rules.bin", tmp_path / "out")
     assert (tmp_path / "out").read_text() == line
+
+
+@pytest.mark.skipif(os.name != "posix", reason="reads /dev/stdin")
+def test_the_command_loses_no_rule_from_a_pipe(cli, tmp_path):
+    text = "".join(f"[X] ||| w{n} ||| v ||| f=1\n" for n in range(20_000))
+    cli("grammar", "convert", "/dev/stdin", tmp_path / "out", input=text)
+    assert (tmp_path / "out").read_text() == text
+
+
+def test_rules_that_stand_apart_in_a_file_are_grouped():
+    lines = ["[X] ||| a b ||| 1", "[Y] ||| a b ||| 2", "[X] ||| a ||| 3", "[X] ||| a b ||| 4"]
+    assert [rule.target[0] for rule in Grammar(lines)] == ["3", "1", "4", "2"]

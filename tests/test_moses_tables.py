@@ -1,12 +1,15 @@
 import gzip
 import math
+from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import groundmt as gmt
 from groundmt import Extractor, Gap, Grammar, InputError, Rule
+from groundmt.cli.app import app
 from groundmt.translation.moses import read_phrase_table, write_phrase_table
 from test_extraction import assert_same_rules, features_by_rule
 
@@ -146,3 +149,27 @@ def test_the_commands_export_a_model_and_extract_a_table(cli, tmp_path):
     extracted = cli("extract", *files, "--phrases", "--max-length", 2, "--all", "--moses").stdout
     assert extracted == (tmp_path / "table").read_text() != ""
     assert "need --phrases" in cli("extract", *files, "--moses", status=2).stderr
+
+
+def test_the_commands_replace_grammars_and_tables_but_no_other_file(tables, tmp_path, monkeypatch):
+    def run(line):
+        CliRunner().invoke(app, ["grammar", *line.split()], catch_exceptions=False)
+
+    monkeypatch.chdir(tmp_path)
+    read_phrase_table(tables[0], reordering=tables[1]).save("rules")
+    gmt.Model(gmt.Decoder(Grammar.load("rules"))).save("model")
+    Path("bitext").write_text(bitext := "[Applaus] ||| [applause]\n")
+    for out in ["a.bin", "a.gz", "table --moses --write-reordering reordering"] * 2:
+        run(f"convert rules {out}")
+    assert len(Grammar.load("table")) == len(Grammar.load("a.gz")) == len(Grammar.load("rules"))
+    for line, message in [
+        ("convert rules bitext", "bitext exists"),
+        ("convert rules table --moses --write-reordering bitext", "bitext exists"),
+        ("export model bitext", "bitext exists"),
+        ("convert table table", "both read and written"),
+        ("export model model/rules-1.bin", "both read and written"),
+        ("convert rules new --names A,B", "found a rule in cdec's format"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            run(line)
+    assert Path("bitext").read_text() == bitext

@@ -1,13 +1,14 @@
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from groundmt.cli import options
-from groundmt.data.files import write_text
+from groundmt.data.files import check_replaceable, write_text
 from groundmt.errors import InputError
 from groundmt.translation import moses
 from groundmt.translation.extraction import Extractor
-from groundmt.translation.grammar import Grammar, has_binary_name, is_phrase_table
+from groundmt.translation.grammar import Grammar, has_binary_name, starts_grammar
 
 _output_file = click.Path(dir_okay=False, path_type=Path)
 _destination = click.argument("destination", metavar="OUT", type=_output_file)
@@ -51,20 +52,19 @@ def convert(
 ) -> None:
     """Convert between cdec's text, Moses's tables, and a binary file that loads much faster.
 
-    IN may be any of these. OUT is binary if it is named *.bin.
+    IN may be any of these. OUT is binary if it is named *.bin. It replaces an earlier grammar or
+    table, and no other file.
 
     Example: groundmt grammar convert phrase-table.gz rules.bin --reordering reordering-table.gz
     """
-    _check_output(destination, as_table, write_reordering)
-    if is_phrase_table(source):
+    _check_output(destination, as_table, write_reordering, [source, reordering or source])
+    if reordering or names:
         columns = None if names is None else names.replace(",", " ").split()
         rules = moses.read_phrase_table(
             source, reordering=reordering, names=columns, escapes=escapes
         )
     else:
-        rules = Grammar.load(source)
-        if reordering or names:
-            raise InputError(f"{source}: --reordering and --names need a Moses phrase table")
+        rules = Grammar.load(source, escapes=escapes)
     if as_table:
         _write_table(rules, destination, write_reordering, escapes, threads=None)
     else:
@@ -98,7 +98,7 @@ def export(
     """
     from groundmt.translation.model import load
 
-    _check_output(destination, as_table, write_reordering)
+    _check_output(destination, as_table, write_reordering, list(model.glob("*")))
     parts = load(model).decoder.rules
     if (part or 1) > len(parts) or (part is None and len(parts) > 1):
         raise InputError(f"{model} has {len(parts)} sets of rules; choose one with --part")
@@ -115,11 +115,15 @@ def export(
         write_text(destination, map(bytes.decode, blocks))
 
 
-def _check_output(destination: Path, as_table: bool, reordering: Path | None) -> None:
+def _check_output(
+    destination: Path, as_table: bool, reordering: Path | None, inputs: Sequence[Path]
+) -> None:
     if reordering and not as_table:
         raise click.UsageError("--write-reordering needs --moses")
     if as_table and has_binary_name(destination):
         raise click.UsageError("a phrase table is text, so its name cannot end in .bin")
+    for path in filter(None, [destination, reordering]):
+        check_replaceable(path, "grammar or Moses table", starts_grammar, inputs)
 
 
 def _write_table(

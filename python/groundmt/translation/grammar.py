@@ -22,6 +22,7 @@ from groundmt.errors import InputError, naming
 
 # Small enough that a block and its copies stay in the processor's cache.
 GROUPS_PER_WRITE = 256
+_BINARY_START = BINARY_MAGIC + b"GRAMMAR "
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,18 +112,19 @@ class Grammar:
         return cls.from_native(_native.Grammar.parse([text.encode()]))
 
     @classmethod
-    def load(cls, path: PathLike) -> Self:
+    def load(cls, path: PathLike, *, escapes: bool = True) -> Self:
         """Read a binary file, or text, compressed or not.
 
-        The first line tells cdec's format from a Moses phrase table.
+        The first line tells cdec's format from a Moses phrase table, for which `escapes` is as in
+        `read_phrase_table`.
         """
         if _is_binary(path):
             return cls.from_native(_native.Grammar.open(path))
         with open_blocks(path) as blocks, naming(path):
             start = next(blocks)
             whole = chain([start], blocks)
-            if _starts_phrase_table(start):
-                return cls.from_native(_native.Grammar.parse_moses(whole, None, True, None))
+            if _native.is_phrase_table(_first_line(start)):
+                return cls.from_native(_native.Grammar.parse_moses(whole, None, escapes, None))
             return cls.from_native(_native.Grammar.parse(whole))
 
     def save(self, path: PathLike) -> None:
@@ -159,12 +161,12 @@ class Grammar:
         return reduced_through_file(self)
 
 
-def is_phrase_table(path: PathLike) -> bool:
-    """Whether `Grammar.load` would read the file as Moses's."""
-    if _is_binary(path):
-        return False
-    with open_blocks(path) as blocks:
-        return _starts_phrase_table(next(blocks))
+def starts_grammar(start: bytes) -> bool:
+    """Whether a file that starts so is a grammar or one of Moses's tables."""
+    if start.startswith(_BINARY_START):
+        return True
+    line = _first_line(start)
+    return _native.is_rule(line) or _native.is_phrase_table(line)
 
 
 def has_binary_name(path: PathLike) -> bool:
@@ -176,5 +178,5 @@ def _is_binary(path: PathLike) -> bool:
     return has_binary_name(path) or starts_with(path, BINARY_MAGIC)
 
 
-def _starts_phrase_table(block: bytes) -> bool:
-    return _native.is_phrase_table(block.lstrip().partition(b"\n")[0].decode())
+def _first_line(start: bytes) -> str:
+    return start.lstrip().partition(b"\n")[0].decode(errors="replace")
