@@ -252,13 +252,19 @@ def test_a_setting_out_of_range_is_refused_by_name(name, value):
 
 @pytest.mark.parametrize(
     ("links", "message"),
-    [("0-0\n", "2 target sentences and 1 alignments"), ("0-0\n0-1\n", "links.gz: line 2")],
+    [("0-0\n", "2 lines but the alignment has 1"), ("0-0\n0-1\n", "links.gz: line 2")],
 )
 def test_the_command_names_what_is_wrong_with_the_links(cli, tmp_path, links, message):
     (tmp_path / "bitext").write_text("a ||| x\nb ||| y\n")
     (tmp_path / "links.gz").write_bytes(gzip.compress(links.encode()))
     files = "--bitext", tmp_path / "bitext", "--alignment", tmp_path / "links.gz"
     assert message in cli("extract", *files, status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["", "my corpus"])
+def test_a_name_that_no_file_could_hold_is_refused(name):
+    with pytest.raises(InputError, match="without white space"):
+        Extractor(["a"], ["x"], [[(0, 0)]], name=name)
 
 
 def test_a_cut_or_foreign_index_is_refused(tmp_path):

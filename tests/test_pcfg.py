@@ -203,7 +203,7 @@ def test_the_commands_keep_lines_in_step_and_count_flat_trees(cli, tmp_path):
         in result.stderr
     )
     refusal = cli("syntax", "train", "-", "--out", treebank, input=TREEBANK, status=2).stderr
-    assert "is not a saved PCFG" in refusal and treebank.read_text() == TREEBANK
+    assert "is no saved PCFG" in refusal and treebank.read_text() == TREEBANK
     assert "no trees" in cli("syntax", "train", "-", "--out", pcfg, status=2).stderr
 
 

@@ -380,6 +380,12 @@ def test_training_data_that_does_not_fit_is_refused(trees, links, message):
         tree_to_string([ENGLISH], [JAPANESE], trees, [links])
 
 
+def test_blank_lines_at_the_end_of_one_part_are_no_pairs():
+    plain = tree_to_string([ENGLISH], [JAPANESE], [TREE], [LINKS])
+    padded = tree_to_string([ENGLISH], [JAPANESE, ""], [TREE], [LINKS, [], []])
+    assert list(padded.rules[0]) == list(plain.rules[0]) != []
+
+
 def test_settings_out_of_range_are_refused():
     with pytest.raises(gmt.InputError, match="max_size must be from 1 to 8"):
         TreeRuleSettings(max_size=30)

@@ -8,11 +8,11 @@ import click
 from groundmt import progress
 from groundmt.cli import options
 from groundmt.cli.streams import input_batches, print_lines
-from groundmt.data.files import STANDARD_INPUT, read_lines
+from groundmt.data.files import STANDARD_INPUT, check_replaceable, read_lines
 from groundmt.errors import naming
 from groundmt.syntax.pcfg import Pcfg, count_flat_trees, warn_of_flat_trees
-from groundmt.syntax.pcfg_files import is_saved_pcfg
-from groundmt.syntax.preordering import METHODS, Preordering
+from groundmt.syntax.pcfg_files import starts_saved_pcfg
+from groundmt.syntax.preordering import METHODS, TREE_METHODS, Preordering
 from groundmt.syntax.treebanks import read_trees
 from groundmt.syntax.trees import Tree
 
@@ -40,8 +40,7 @@ def train(treebanks: Sequence[str], out: Path) -> None:
 
     Example: groundmt syntax train "$(groundmt data get gum)"/*.ptb --out english.pcfg
     """
-    if out.is_file() and out.stat().st_size and not is_saved_pcfg(out):
-        raise click.UsageError(f"{out} exists and is not a saved PCFG; choose another --out")
+    check_replaceable(out, "saved PCFG", starts_saved_pcfg)
     trees = (tree for path in treebanks for tree in read_trees(path, function_tags=True))
     with progress.step("Estimating the PCFG"):
         Pcfg.train(trees).save(out)
@@ -89,7 +88,7 @@ def preorder(
 
     Example: groundmt syntax preorder --preorder head-final --syntax english.pcfg < test.en
     """
-    if method != "reverse" and trees == bool(syntax):
+    if method in TREE_METHODS and trees == bool(syntax):
         raise click.UsageError(f"{method} needs either --syntax PCFG or --trees")
     if not (method == "learned") == bool(source) == bool(alignment):
         raise click.UsageError("--preorder learned, --source and --alignment go together")

@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from groundmt.data import files
-from groundmt.errors import InputError, ModelError
+from groundmt.errors import ModelError
 from groundmt.syntax.lexicon import Counts, Lexicon, WordList
 from groundmt.syntax.rules import BinaryRules, Production
 
@@ -19,13 +18,8 @@ _MOST_OCCURRENCES = 2**53
 _NO_LABEL = re.compile(r"^$|[\s()\ud800-\udfff]")
 
 
-def is_saved_pcfg(path: files.PathLike) -> bool:
-    """By its start alone, so it may be damaged."""
-    try:
-        with files.open_blocks(path) as blocks:
-            return next(blocks).startswith(_START)
-    except InputError:
-        return False
+def starts_saved_pcfg(start: bytes) -> bool:
+    return start.startswith(_START)
 
 
 def to_json(rules: BinaryRules, lexicon: Lexicon | WordList) -> str:

@@ -20,7 +20,8 @@ from groundmt.syntax.pcfg_files import DAMAGED_JSON
 from groundmt.syntax.permutations import Links, permuted
 from groundmt.syntax.trees import Tree
 
-METHODS = ("reverse", "head-final", "learned")
+TREE_METHODS = ("head-final", "learned")
+METHODS = ("reverse", *TREE_METHODS)
 
 _PCFG_FILE = "preordering.pcfg"
 _PATTERN_FILE = "preordering.json"
@@ -61,7 +62,7 @@ class Preordering:
 
     @property
     def uses_trees(self) -> bool:
-        return self.method != "reverse"
+        return self.method in TREE_METHODS
 
     def permutations(
         self, sources: Sequence[str | Tree], *, threads: int | None = None

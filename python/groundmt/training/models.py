@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 from groundmt import _native
 from groundmt.syntax.trees import Tree
 from groundmt.training import stages
 from groundmt.translation import syntax_models
-from groundmt.translation.decoder import SearchSettings
+from groundmt.translation.aligned_text import aligned_text
+from groundmt.translation.decoder_parts import DecoderParts
 from groundmt.translation.extraction import Extractor
-from groundmt.translation.grammar import Grammar
 from groundmt.translation.initial_weights import PHRASE_WEIGHTS, STANDARD_HIERO_WEIGHTS
+from groundmt.translation.search_settings import SearchSettings
+from groundmt.translation.tree_rules import extract_tree_rules
 
 # In fewer pairs, common words often lack links, and loose rules would drop them.
 _PAIRS_FOR_LOOSE = 100
@@ -83,14 +85,7 @@ def _tokens(lines: Sequence[str]) -> set[str]:
     return {token for line in lines for token in line.split()}
 
 
-class Rules(NamedTuple):
-    rules: list[Grammar | Extractor]
-    weights: dict[str, float]
-    """Where tuning starts. All language models share the weight of `LanguageModel`."""
-    settings: SearchSettings
-
-
-def hiero(corpus: AlignedCorpus, threads: int | None) -> Rules:
+def hiero(corpus: AlignedCorpus, threads: int | None) -> DecoderParts:
     sides = corpus.sources, corpus.targets, corpus.alignments
     # Loose rules keep what has no link: particles at the end of a sentence, or an added letter.
     if not corpus.characters:
@@ -102,7 +97,7 @@ def hiero(corpus: AlignedCorpus, threads: int | None) -> Rules:
             max_translations=_HIERO_TRANSLATIONS,
             threads=threads,
         )
-        return Rules([rules], STANDARD_HIERO_WEIGHTS, HIERO_SETTINGS)
+        return DecoderParts([rules], STANDARD_HIERO_WEIGHTS, HIERO_SETTINGS)
     rules = Extractor(
         *sides,
         max_span=_CHARACTER_SPAN,
@@ -112,35 +107,37 @@ def hiero(corpus: AlignedCorpus, threads: int | None) -> Rules:
         threads=threads,
     )
     settings = SearchSettings(max_span=_CHARACTER_SYMBOLS, pop_limit=_CHARACTER_POP_LIMIT)
-    return Rules([rules], _CHARACTER_WEIGHTS, settings)
+    return DecoderParts([rules], _CHARACTER_WEIGHTS, settings)
 
 
-def phrase(corpus: AlignedCorpus, threads: int | None) -> Rules:
+def phrase(corpus: AlignedCorpus, threads: int | None) -> DecoderParts:
     loose = corpus.characters or len(corpus.sources) >= _PAIRS_FOR_LOOSE
     sides = corpus.sources, corpus.targets, corpus.alignments
     rules = Extractor.of_phrases(
         *sides, loose=loose, max_translations=_PHRASE_TRANSLATIONS, threads=threads
     )
     limit = 0 if corpus.characters else PHRASE_SETTINGS.reordering_limit
-    return Rules([rules], PHRASE_WEIGHTS, replace(PHRASE_SETTINGS, reordering_limit=limit))
+    return DecoderParts([rules], PHRASE_WEIGHTS, replace(PHRASE_SETTINGS, reordering_limit=limit))
 
 
-def string_to_tree(corpus: AlignedCorpus, threads: int | None) -> Rules:
+def string_to_tree(corpus: AlignedCorpus, threads: int | None) -> DecoderParts:
     sides = corpus.sources, corpus.targets, corpus.trees, corpus.alignments
-    return Rules(*syntax_models.string_to_tree(*sides, threads=threads))
+    return syntax_models.string_to_tree(*sides, threads=threads)
 
 
-def tree_to_string(corpus: AlignedCorpus, threads: int | None) -> Rules:
-    sides = corpus.sources, corpus.targets, corpus.trees, corpus.alignments
-    rules, weights, settings = syntax_models.tree_to_string(*sides, threads=threads)
-    if len(corpus.sources) < _PAIRS_FOR_LOOSE:
-        return Rules(rules, weights, settings)
+def tree_to_string(corpus: AlignedCorpus, threads: int | None) -> DecoderParts:
+    sources, targets, links = aligned_text(corpus.sources, corpus.targets, corpus.alignments)
+    if len(sources) < _PAIRS_FOR_LOOSE:
+        return syntax_models.tree_to_string(sources, targets, corpus.trees, links, threads=threads)
+    rules = extract_tree_rules(
+        sources, targets, corpus.trees, links, side="source", threads=threads
+    )
     # Hiero rules that fit the tree's brackets serve where its labels are rare or wrong. They
     # include the rules for single words.
     back_off = Extractor(
-        corpus.sources,
-        corpus.targets,
-        corpus.alignments,
+        sources,
+        targets,
+        links,
         sample_size=_BACK_OFF_SAMPLE,
         max_gaps=1,
         loose=True,
@@ -148,12 +145,13 @@ def tree_to_string(corpus: AlignedCorpus, threads: int | None) -> Rules:
         max_translations=_HIERO_TRANSLATIONS,
         threads=threads,
     )
+    weights = syntax_models.TREE_TO_STRING_WEIGHTS
     own = {n: w for n, w in weights.items() if n not in syntax_models.WORD_RULE_WEIGHTS}
     standard = {name: STANDARD_HIERO_WEIGHTS[name] for name in back_off.feature_names}
-    return Rules([rules[0], back_off], standard | own, settings)
+    return DecoderParts([rules, back_off], standard | own, syntax_models.TREE_TO_STRING_SETTINGS)
 
 
-MODELS: dict[str, Callable[[AlignedCorpus, int | None], Rules]] = {
+MODELS: dict[str, Callable[[AlignedCorpus, int | None], DecoderParts]] = {
     "hiero": hiero,
     "phrase": phrase,
     "string-to-tree": string_to_tree,

@@ -8,7 +8,7 @@ from groundmt.data.parallel import ParallelText
 from groundmt.data.tokenizer import Tokenizer
 from groundmt.errors import InputError, naming
 from groundmt.syntax.pcfg import Pcfg
-from groundmt.syntax.preordering import Preordering, words_of
+from groundmt.syntax.preordering import TREE_METHODS, Preordering, words_of
 from groundmt.syntax.trees import Tree
 from groundmt.training import stages
 from groundmt.training.models import AlignedCorpus
@@ -19,7 +19,7 @@ def tree_side(model: str, preorder: str | None) -> str | None:
     """`source` or `target`, if training needs that side's trees."""
     if preorder and model == "tree-to-string":
         raise InputError("a tree-to-string model reorders by itself, and takes no pre-ordering")
-    reorders_trees = preorder not in (None, "reverse")
+    reorders_trees = preorder in TREE_METHODS
     if reorders_trees and model == "string-to-tree":
         raise InputError(f"{preorder} needs source trees, and {model} target trees; choose one")
     if model == "tree-to-string" or reorders_trees:

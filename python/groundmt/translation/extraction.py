@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, count, islice, takewhile
 from typing import Self
@@ -12,7 +12,7 @@ from groundmt import _native, progress
 from groundmt.data.files import PathLike, replacing
 from groundmt.data.pickling import reduced_through_file
 from groundmt.errors import InputError
-from groundmt.translation.alignment import as_corpus
+from groundmt.translation.aligned_text import Alignments, Sentences, aligned_text
 from groundmt.translation.grammar import Grammar, Rule
 from groundmt.translation.relatives import KnownWords
 
@@ -42,9 +42,9 @@ class Extractor:
 
     def __init__(
         self,
-        sources: Iterable[str] | _native.text.Corpus,
-        targets: Iterable[str] | _native.text.Corpus,
-        alignments: Iterable[Sequence[tuple[int, int]]] | _native.text.Alignments,
+        sources: Sentences,
+        targets: Sentences,
+        alignments: Alignments,
         *,
         sample_size: int | None = SAMPLE_SIZE,
         max_span: int = MAX_SPAN,
@@ -57,9 +57,9 @@ class Extractor:
         name: str | None = None,
         threads: int | None = None,
     ) -> None:
-        parts = _without_blank_end(
-            as_corpus(sources), as_corpus(targets), as_alignments(alignments)
-        )
+        if name is not None and name.split() != [name]:
+            raise InputError(f"expected a name without white space, not {name!r}")
+        parts = aligned_text(sources, targets, alignments)
         sizes = sample_size, max_span, max_symbols, max_gaps
         settings = *sizes, loose, features, reordering, max_translations
         with progress.step("Indexing the corpus"):
@@ -68,9 +68,9 @@ class Extractor:
     @classmethod
     def of_phrases(
         cls,
-        sources: Iterable[str] | _native.text.Corpus,
-        targets: Iterable[str] | _native.text.Corpus,
-        alignments: Iterable[Sequence[tuple[int, int]]] | _native.text.Alignments,
+        sources: Sentences,
+        targets: Sentences,
+        alignments: Alignments,
         *,
         max_length: int = MAX_PHRASE_LENGTH,
         sample_size: int | None = SAMPLE_SIZE,
@@ -157,36 +157,5 @@ class Extractor:
         return self.stream_rules_for(chain.from_iterable(takewhile(bool, parts)), threads=threads)
 
 
-def as_alignments(
-    alignments: Iterable[Sequence[tuple[int, int]]] | _native.text.Alignments,
-) -> _native.text.Alignments:
-    if isinstance(alignments, _native.text.Alignments):
-        return alignments
-    return _native.text.Alignments(_checked(alignments))
-
-
-def _without_blank_end(
-    sources: _native.text.Corpus, targets: _native.text.Corpus, links: _native.text.Alignments
-) -> tuple[_native.text.Corpus, _native.text.Corpus, _native.text.Alignments]:
-    """Drops the blank lines that only some of the files end with, if that brings them in step."""
-    lengths = len(sources), len(targets), len(links)
-    if (length := min(lengths)) < max(lengths):
-        trimmed = sources.trimmed(length), targets.trimmed(length), links.trimmed(length)
-        if all(len(part) == length for part in trimmed):
-            return trimmed
-    return sources, targets, links
-
-
 def _each(sentences: str | Iterable[str]) -> Iterator[str]:
     return iter([sentences] if isinstance(sentences, str) else sentences)
-
-
-def _checked(
-    alignments: Iterable[Sequence[tuple[int, int]]],
-) -> Iterator[Sequence[tuple[int, int]]]:
-    """Refuses the links that are too far outside their sentence to be stored at all."""
-    for line, links in enumerate(alignments, 1):
-        for source, target in links:
-            if not (0 <= source < 1 << 16 and 0 <= target < 1 << 16):
-                raise InputError(f"line {line}: the link {source}-{target} is outside its pair")
-        yield links

@@ -1,20 +1,16 @@
 """What a tree-to-string or string-to-tree decoder needs, apart from its language model."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from groundmt import _native
 from groundmt.syntax.trees import Tree
-from groundmt.translation.alignment import as_corpus
-from groundmt.translation.extraction import Extractor, as_alignments
+from groundmt.translation.aligned_text import Alignments, Sentences, aligned_text
+from groundmt.translation.decoder_parts import DecoderParts
+from groundmt.translation.extraction import Extractor
 from groundmt.translation.grammar import Grammar
 from groundmt.translation.search_settings import SearchSettings
-from groundmt.translation.tree_rules import (
-    Alignments,
-    Sentences,
-    TreeRuleSettings,
-    extract_tree_rules,
-)
+from groundmt.translation.tree_rules import TreeRuleSettings, extract_tree_rules
 
 # Rounded from weights tuned on small-enja's development set; the two directions came out alike.
 _SHARED_WEIGHTS = {
@@ -43,13 +39,7 @@ TREE_TO_STRING_WEIGHTS = (
 STRING_TO_TREE_WEIGHTS = (
     _SHARED_WEIGHTS | WORD_RULE_WEIGHTS | {"Glue": -0.03, "Fragment": -0.03, "GuessedTag": -0.02}
 )
-
-
-class SyntaxModel(NamedTuple):
-    rules: list[Grammar | Extractor]
-    """The tree rules, and rules for single words whatever their labels."""
-    weights: dict[str, float]
-    settings: SearchSettings
+TREE_TO_STRING_SETTINGS = SearchSettings(search="tree")
 
 
 def tree_to_string(
@@ -60,10 +50,10 @@ def tree_to_string(
     *,
     settings: TreeRuleSettings | None = None,
     threads: int | None = None,
-) -> SyntaxModel:
+) -> DecoderParts:
     """From tokenised pairs and their links. Its decoder takes `tree_input(tree)`."""
     rules = _rules(sources, targets, source_trees, alignments, "source", settings, threads)
-    return SyntaxModel(rules, dict(TREE_TO_STRING_WEIGHTS), SearchSettings(search="tree"))
+    return DecoderParts(rules, dict(TREE_TO_STRING_WEIGHTS), TREE_TO_STRING_SETTINGS)
 
 
 def string_to_tree(
@@ -74,11 +64,11 @@ def string_to_tree(
     *,
     settings: TreeRuleSettings | None = None,
     threads: int | None = None,
-) -> SyntaxModel:
+) -> DecoderParts:
     """From tokenised pairs and their links. `target_tree` gives a translation's tree."""
     rules = _rules(sources, targets, target_trees, alignments, "target", settings, threads)
     search = SearchSettings(goal=_native.ghkm.GOAL, max_span=20, label_limit=8)
-    return SyntaxModel(rules, dict(STRING_TO_TREE_WEIGHTS), search)
+    return DecoderParts(rules, dict(STRING_TO_TREE_WEIGHTS), search)
 
 
 def _rules(
@@ -90,7 +80,8 @@ def _rules(
     settings: TreeRuleSettings | None,
     threads: int | None,
 ) -> list[Grammar | Extractor]:
-    sources, targets, links = as_corpus(sources), as_corpus(targets), as_alignments(alignments)
+    """The tree rules, and rules for single words whatever their labels."""
+    sources, targets, links = aligned_text(sources, targets, alignments)
     return [
         extract_tree_rules(
             sources, targets, trees, links, side=side, settings=settings, threads=threads

@@ -1,20 +1,16 @@
 """GHKM rules, from sentence pairs that have a tree on one side."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Literal
 
 from groundmt import _native, progress
 from groundmt.errors import InputError
 from groundmt.syntax.trees import Tree
-from groundmt.translation.alignment import as_corpus
-from groundmt.translation.extraction import as_alignments
+from groundmt.translation.aligned_text import Alignments, Sentences, aligned_text
 from groundmt.translation.grammar import Grammar
 
-Sentences = Iterable[str] | _native.text.Corpus
-Alignments = Iterable[Sequence[tuple[int, int]]] | _native.text.Alignments
-
-# The number of rules grows exponentially with these two.
+# The number of rules grows exponentially with the first two.
 _RANGES = {"max_size": (1, 8), "max_unaligned": (0, 3), "max_gaps": (0, 2**31 - 1)}
 
 
@@ -58,10 +54,10 @@ def extract_tree_rules(
     """
     if side not in ("source", "target"):
         raise InputError(f"side must be source or target, not {side!r}")
-    sides, links = (as_corpus(sources), as_corpus(targets)), as_alignments(alignments)
+    sources, targets, links = aligned_text(sources, targets, alignments)
+    settings = settings or TreeRuleSettings()
     with progress.step("Extracting rules"):
-        return Grammar.from_native(
-            _native.ghkm.extract(
-                sides, list(trees), links, side == "source", settings or TreeRuleSettings(), threads
-            )
+        native = _native.ghkm.extract(
+            (sources, targets), list(trees), links, side == "source", settings, threads
         )
+    return Grammar.from_native(native)
