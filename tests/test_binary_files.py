@@ -5,6 +5,7 @@ import random
 from contextlib import suppress
 
 import pytest
+from xxhash import xxh3_64_intdigest
 
 import groundmt as gmt
 
@@ -59,7 +60,6 @@ USES = {
 
 
 def test_an_altered_file_with_a_new_checksum_gives_no_panic(stored, tmp_path, capfd):
-    checksum = pytest.importorskip("xxhash").xxh3_64_intdigest
     kind, content = stored
     generator, opened = random.Random(0), 0
     for at in range(24, len(content) - 11, 4):
@@ -68,7 +68,7 @@ def test_an_altered_file_with_a_new_checksum_gives_no_panic(stored, tmp_path, ca
         number = generator.choice([0, 1, 2, 7, 2**31 - 1, 2**32 - 1])
         altered = content[:at] + number.to_bytes(4, "little") + content[at + 4 : -8]
         with suppress(gmt.ModelError):
-            part = load(kind, altered + checksum(altered).to_bytes(8, "little"), tmp_path)
+            part = load(kind, altered + xxh3_64_intdigest(altered).to_bytes(8, "little"), tmp_path)
             opened += 1
             for use in USES[kind]:
                 with suppress(gmt.GroundmtError):

@@ -94,7 +94,7 @@ class FolderFormat:
             yield manifest
         except KeyError as error:
             raise ModelError(f"{Path(path, MANIFEST)} is damaged: it lacks {error}") from None
-        except (TypeError, AttributeError, ValueError, FileNotFoundError) as error:
+        except (TypeError, AttributeError, ValueError, OverflowError, FileNotFoundError) as error:
             raise ModelError(f"the {self.kind} in {path} is damaged: {error}") from None
 
     def _manifest(self, path: Path) -> dict[str, Any]:
