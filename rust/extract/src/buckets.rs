@@ -12,17 +12,17 @@ pub struct Buckets {
 }
 
 impl Buckets {
-    /// `entries` yields pairs of a key below `keys` and a value. It is run twice.
+    /// Each of the short `parts` yields pairs of a key below `keys` and a value. They are run twice.
     pub fn new(
         keys: usize,
-        mut entries: impl Iterator<Item = (u32, u32)> + Clone,
+        parts: impl Iterator<Item: Iterator<Item = (u32, u32)>> + Clone,
         interrupt: &Interrupt,
     ) -> Result<Self> {
         let mut bounds = vec![0; keys + 1];
-        entries.clone().try_for_each(|(key, _)| {
-            bounds[key as usize + 1] += 1;
-            interrupt.check()
-        })?;
+        for part in parts.clone() {
+            interrupt.check()?;
+            part.for_each(|(key, _)| bounds[key as usize + 1] += 1);
+        }
         let mut total = 0;
         for bound in &mut bounds {
             total += std::mem::replace(bound, total);
@@ -30,12 +30,14 @@ impl Buckets {
         // Each bucket's start is now one place late, and filling moves it on to its end.
         let mut values = large_vec(total as usize);
         values.resize(total as usize, 0);
-        entries.try_for_each(|(key, value)| {
-            let next = &mut bounds[key as usize + 1];
-            values[*next as usize] = value;
-            *next += 1;
-            interrupt.check()
-        })?;
+        for part in parts {
+            interrupt.check()?;
+            for (key, value) in part {
+                let next = &mut bounds[key as usize + 1];
+                values[*next as usize] = value;
+                *next += 1;
+            }
+        }
         Ok(Self { values, bounds })
     }
 

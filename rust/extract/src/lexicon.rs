@@ -34,7 +34,7 @@ impl Lexicon {
         let source_counts = LinkCounts::new(sources, links, |link| link.source, interrupt)?;
         let target_counts = LinkCounts::new(targets, links, |link| link.target, interrupt)?;
         let pairs = sources.sentences.iter().zip(targets.sentences.iter()).zip(links.iter());
-        let linked_words = pairs.flat_map(|((source, target), links)| {
+        let linked_words = pairs.map(|((source, target), links)| {
             links.iter().map(|link| (source[link.source as usize], target[link.target as usize]))
         });
         let mut buckets = Buckets::new(sources.vocabulary.len(), linked_words, interrupt)?;

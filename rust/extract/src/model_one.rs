@@ -29,7 +29,7 @@ impl ModelOne {
         let fits = |words: &[WordId]| (1..=LONGEST_SENTENCE).contains(&words.len());
         let pairs = (0..).zip(given.sentences.iter().zip(predicted.sentences.iter()));
         let pairs = pairs.filter(|(_, (given, predicted))| fits(given) && fits(predicted));
-        let occurrences = pairs.flat_map(|(pair, (words, _))| {
+        let occurrences = pairs.map(|(pair, (words, _))| {
             words.iter().copied().chain([null]).map(move |word| (word, pair))
         });
         let occurrences = Buckets::new(null as usize + 1, occurrences, interrupt)?;

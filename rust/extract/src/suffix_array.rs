@@ -28,7 +28,10 @@ pub struct SuffixArray {
 
 impl SuffixArray {
     pub fn new(text: &[WordId], words: usize, depth: usize, interrupt: &Interrupt) -> Result<Self> {
-        let occurrences = text.iter().copied().zip(0..).filter(|&(word, _)| word != END);
+        const PART: usize = 1 << 16;
+        let occurrences = text.chunks(PART).zip((0..).step_by(PART)).map(|(part, start)| {
+            part.iter().copied().zip(start..).filter(|&(word, _)| word != END)
+        });
         let mut buckets = Buckets::new(words, occurrences, interrupt)?;
         buckets.par_iter_mut().try_for_each_init(Vec::new, |keyed, suffixes| {
             keyed.clear();

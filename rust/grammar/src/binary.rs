@@ -69,7 +69,7 @@ impl Tables {
     fn groups(&self, names: &Arc<Names>, interrupt: &Interrupt) -> Option<Vec<Arc<RuleGroup>>> {
         let rule_count: usize = self.sizes.iter().map(|&size| size as usize).sum();
         let bounds = [self.targets.bounds(), self.features.bounds(), self.links.bounds()];
-        if !bounds.iter().all(|bounds| bounds.len() - 1 == rule_count && bounds.is_sorted()) {
+        if !bounds.iter().all(|bounds| bounds.len() - 1 == rule_count) {
             return None;
         }
         let (mut groups, mut first) = (Vec::new(), 0);
