@@ -16,7 +16,7 @@ ADJECTIVES = {"groß": "big", "schön": "pretty", "alt": "old", "neu": "new", "f
 # Each pair has a word of its own, so a model shows which pairs it has seen.
 PAIRS = [
     (f"Der {nomen} q{n} ist {adjektiv}.", f"The {NOUNS[nomen]} z{n} is {ADJECTIVES[adjektiv]}.")
-    for n, (nomen, adjektiv, _) in enumerate(product(NOUNS, ADJECTIVES, range(22)))
+    for n, (nomen, adjektiv, _) in enumerate(product(NOUNS, ADJECTIVES, range(32)))
 ]
 DEV = gmt.ParallelText.from_pairs(random.Random(0).sample(PAIRS, 50))
 
@@ -71,12 +71,13 @@ def test_a_tiny_tuning_set_is_never_trusted_alone(tunings, caplog):
     assert gmt.train(PAIRS[:20], tune=tiny).weights == STANDARD_HIERO_WEIGHTS
     gmt.train(PAIRS, tune=tiny)
     ((_, examples),) = tunings
-    assert (examples[:1], len(examples)) == (tiny, 56)
-    assert "55 sentences were added" in caplog.text
+    assert (examples[:1], len(examples)) == (tiny, 81)
+    assert "80 sentences were added" in caplog.text
 
 
-def test_a_small_or_repetitive_text_is_not_tuned(caplog):
-    assert gmt.train(PAIRS[:20] * 50).weights == STANDARD_HIERO_WEIGHTS
+@pytest.mark.parametrize("pairs", [PAIRS[:799], PAIRS[:20] * 50])
+def test_a_small_or_repetitive_text_is_not_tuned(pairs, caplog):
+    assert gmt.train(pairs).weights == STANDARD_HIERO_WEIGHTS
     assert "not tuned" in caplog.text
 
 
@@ -125,7 +126,7 @@ def test_the_command_tunes_as_python_does(cli, tmp_path):
         ({"lm_order": 0}, "order must be"),
         ({"monolingual": [["", "?"]]}, "monolingual text 1 has no words"),
         ({"tune": []}, "no sentences"),
-        ({"tune": [gmt.Example("Ja", reference=" ")]}, "sentence 1 of the tuning set"),
+        ({"tune": [gmt.Example("Ja", reference=" ")]}, "the tuning set: example 1: it has no"),
         ({"tune": ["Ja"]}, "expected an Example"),
         ({"tune": None}, "True, False or a tuning set"),
         ({"tune": gmt.ParallelText.from_pairs(PAIRS)}, "every training sentence"),

@@ -1,6 +1,5 @@
 """Prepares the text, aligns it, tunes on a part, and builds the model from all of it."""
 
-import logging
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -9,18 +8,18 @@ from groundmt import progress
 from groundmt.data.files import PathLike, iter_lines
 from groundmt.data.parallel import ParallelText
 from groundmt.data.tokenizer import Tokenizer, lacks_spaces
-from groundmt.errors import InputError, naming
+from groundmt.errors import InputError
 from groundmt.learning.feedback import Example
 from groundmt.learning.tuning import models as tuning
-from groundmt.learning.tuning.weights import OPTIMIZERS
+from groundmt.learning.tuning.weights import find_optimizer
 from groundmt.syntax.pcfg import Pcfg
 from groundmt.syntax.preordering import METHODS, words_of
-from groundmt.training.held_out import FEWEST_SENTENCES, hold_out
+from groundmt.training import tuning_set
 from groundmt.training.models import MODELS, AlignedCorpus
 from groundmt.training.sides import Sides, tree_side
 from groundmt.training.style import learn_restorer
 from groundmt.translation.decoder import Decoder
-from groundmt.translation.language_model import MAX_ORDER, LanguageModel
+from groundmt.translation.language_model import LanguageModel, check_order
 from groundmt.translation.long_lines import cut_long_pairs
 from groundmt.translation.model import Model
 from groundmt.translation.rule_features import RuleFunction
@@ -32,8 +31,6 @@ CHARACTER_LM_ORDER = 7
 
 _ROUNDS = 4
 _LINES_FOR_SCRIPT = 2000
-
-_log = logging.getLogger(__name__)
 
 
 def train(
@@ -59,11 +56,10 @@ def train(
     side's lines are trees in Penn brackets, and so is the input of a model of source trees.
     """
     _check_choice("model", model, MODELS)
-    _check_choice("optimizer", optimizer, OPTIMIZERS)
+    find_optimizer(optimizer)
     characters = tokenizer == "characters"
     order = (CHARACTER_LM_ORDER if characters else LM_ORDER) if lm_order is None else lm_order
-    if not 1 <= order <= MAX_ORDER:
-        raise InputError(f"the order must be from 1 to {MAX_ORDER}, not {order}")
+    check_order(order)
     side = _checked_tree_side(model, preorder, syntax is not None, characters)
     pcfg = syntax if syntax is None or isinstance(syntax, Pcfg) else Pcfg.load(syntax)
     given = training_text(text, Tokenizer(tokenizer))
@@ -76,23 +72,18 @@ def train(
         syntax=SourceSyntax(None, pcfg) if side == "source" else None,
     )
     with progress.step("Tokenising"):
-        examples = [] if isinstance(tune, bool) else _given_examples(tune, blank)
+        examples = [] if isinstance(tune, bool) else tuning_set.checked_examples(tune, blank)
         extra_texts = _tokenised_texts(monolingual, blank.tokenizer)
         sources, targets = map(blank.tokenizer.batch, (sides.text.sources, sides.text.targets))
-    if tune is not False and len(examples) < FEWEST_SENTENCES:
+    tokenised = ParallelText(sources, targets)
+    if tune is not False:
         raw = ParallelText(given.sources, sides.text.targets)
-        held_out = hold_out(raw, sources, targets, characters=characters, seed=seed)
-        if not held_out:
-            _log.warning("not tuned: too little text to hold out %d sentences", FEWEST_SENTENCES)
-        elif tune is not True:
-            _log.warning("the tuning set is too small; %d sentences were added", len(held_out))
-        examples = examples + held_out if held_out else []
+        examples = tuning_set.completed(examples, raw, tokenised, characters, seed)
     # Folded, as a model reads `GROSS` as `groß` once it knows that word.
     held_sources = {words_of(blank.tokenise(example.source)).casefold() for example in examples}
     kept = [pair for pair, source in enumerate(sources) if source.casefold() not in held_sources]
     if not any(sources[pair] and targets[pair] for pair in kept):
         raise InputError("the tuning set has every training sentence; tune on other sentences")
-    tokenised = ParallelText(sources, targets)
     corpus, source_syntax = sides.aligned(tokenised, blank.tokenizer, preorder, pcfg, threads)
 
     def estimate(lines: Iterable[str]) -> LanguageModel:
@@ -107,10 +98,8 @@ def train(
         weights = weights | dict.fromkeys(decoder.language_models, share)
         return replace(blank, decoder=decoder.with_weights(weights), syntax=source_syntax)
 
-    extra_models = list(map(estimate, extra_texts))
-    trained = build(corpus, extra_models)
-    if examples:
-        # Weights would trust rules and language models that have seen the answers far too much.
+    def tuned_weights(trained: Model) -> dict[str, float]:
+        """Weights would trust rules and language models that have seen the answers far too much."""
         answers = {line for example in examples for line in example.tokenised_references(blank)}
         unseeing = [
             lm
@@ -118,16 +107,16 @@ def train(
             else estimate(line for line in lines if line not in answers)
             for lines, lm in zip(extra_texts, extra_models, strict=True)
         ]
-        overlap = len(kept) < len(sources) or unseeing != extra_models
-        tuned = tuning.tune(
-            build(corpus.subset(kept), unseeing) if overlap else trained,
-            examples,
-            optimizer=optimizer,
-            iterations=_ROUNDS,
-            seed=seed,
-            threads=threads,
-        )
-        trained = trained.with_weights(tuned.weights)
+        if len(kept) < len(sources) or unseeing != extra_models:
+            trained = build(corpus.subset(kept), unseeing)
+        return tuning.tune(
+            trained, examples, optimizer=optimizer, iterations=_ROUNDS, seed=seed, threads=threads
+        ).weights
+
+    extra_models = list(map(estimate, extra_texts))
+    trained = build(corpus, extra_models)
+    if examples:
+        trained = trained.with_weights(tuned_weights(trained))
     restorer = learn_restorer(sides.text, blank.tokenizer) if tokenizer == "words" else None
     return replace(trained, restorer=restorer)
 
@@ -153,26 +142,6 @@ def _checked_tree_side(
 def _tokenizer_for(text: ParallelText, kind: str) -> Tokenizer:
     samples = (side[:: 1 + len(side) // _LINES_FOR_SCRIPT] for side in (text.sources, text.targets))
     return Tokenizer(kind, unspaced=kind == "words" and any(map(lacks_spaces, samples)))
-
-
-def _given_examples(given: Iterable[Example | tuple[str, str]], blank: Model) -> list[Example]:
-    """Checked now, and not after the long work that comes before tuning."""
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        raise InputError(f"tune must be True, False or a tuning set, not {given!r:.40}")
-    examples = []
-    for number, example in enumerate(given, start=1):
-        with naming(f"sentence {number} of the tuning set"):
-            if isinstance(example, tuple) and len(example) == 2:
-                example = Example(example[0], reference=example[1])
-            if not isinstance(example, Example):
-                raise InputError(f"expected an Example or a pair, not a {type(example).__name__}")
-            if blank.tokenise(example.source_text()):
-                if not example.tokenised_references(blank):
-                    raise InputError("it has no reference")
-                examples.append(example)
-    if not examples:
-        raise InputError("the tuning set has no sentences")
-    return examples
 
 
 def _tokenised_texts(
