@@ -139,7 +139,7 @@ impl Decoder {
     }
 }
 
-/// For a list of the stack search, where each phrase of an entry starts, from the last to the first.
+/// For a list of the stack search, where an entry's phrases start, from the last to the first.
 #[pyfunction]
 fn phrase_starts(py: Python<'_>, list: &KBest, entry: usize) -> Vec<u32> {
     let list = list.lock(py);

@@ -8,8 +8,8 @@ pub const FIRST_PASS_LIMIT: usize = 5;
 
 /// For each node, from the best score that the first pass found with each match.
 ///
-/// The best nodes, as many as the chart favours, get all of `pop_limit`, and then shares are in inverse
-/// proportion to the rank. Unlike a beam, ranks do not depend on the scale of the weights.
+/// The best [`Chart::favoured`] nodes get all of `pop_limit`, and the others a share in inverse
+/// proportion to their rank. Unlike a beam, ranks do not depend on the scale of the weights.
 pub fn node_limits(chart: &Chart, match_scores: &[f32], pop_limit: usize) -> Vec<usize> {
     let losses = losses(chart, match_scores);
     // Of equal nodes the higher comes first, as it has more to choose from.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub use beam::Beam;
 use groundmt_grammar::RuleGroup;
 use groundmt_text::{Error, Result};
-pub use parser::parse_pruned;
+pub use parser::parse;
 use rustc_hash::FxHashMap;
 
 /// Rules with many adjacent gaps match in exponentially many ways.
@@ -32,8 +32,7 @@ pub struct Match {
     gaps: Range<u32>,
 }
 
-/// A node is a label over a span; nodes are in
-/// topological order, and those after the goal are dropped.
+/// A node is a label over a span. Nodes are in topological order, and the goal is the last.
 #[derive(Default)]
 pub struct Chart<'a> {
     /// How many nodes get the whole pop limit: one for each word of a sentence, but all of a

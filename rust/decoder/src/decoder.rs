@@ -30,7 +30,6 @@ const FORCED_STACK: usize = 100_000;
 
 type Ranked = (Vec<Arc<PreparedGroup>>, Vec<Arc<[Scored]>>);
 
-#[derive(Clone)]
 pub enum RuleSource {
     Table(Arc<Grammar>),
     Corpus(Arc<Extractor>),
@@ -106,27 +105,26 @@ impl Decoder {
             }
             let chart = match &tree {
                 Some(tree) => tree.parse(grammars, interrupt)?,
-                None => {
-                    let own =
-                        (!extra_rules.is_empty()).then(|| Labels::new(grammars)).transpose()?;
-                    let labels = own.as_ref().unwrap_or(&self.labels);
-                    let mut scorer = self.scorer(request);
-                    let estimate =
-                        &mut |group: &_| Ok(self.prepare(group)?.ranking(&mut scorer)[0].score());
-                    let limit = self.settings.label_limit.filter(|_| request.forced.is_none());
-                    let beam = limit.map(|limit| Beam::new(limit, estimate));
-                    chart::parse_pruned(
-                        sentence,
-                        grammars,
-                        labels,
-                        &self.settings.goal,
-                        beam,
-                        interrupt,
-                    )?
-                }
+                None => self.parse(sentence, grammars, request, interrupt)?,
             };
             self.search_chart(&chart, request, interrupt)
         })
+    }
+
+    fn parse<'a>(
+        &self,
+        sentence: &[&str],
+        grammars: &[(&'a Grammar, Scope)],
+        request: Request,
+        interrupt: &Interrupt,
+    ) -> Result<Chart<'a>> {
+        let own = (!request.extra_rules.is_empty()).then(|| Labels::new(grammars)).transpose()?;
+        let labels = own.as_ref().unwrap_or(&self.labels);
+        let mut scorer = self.scorer(request);
+        let estimate = &mut |group: &_| Ok(self.prepare(group)?.ranking(&mut scorer)[0].score());
+        let limit = self.settings.label_limit.filter(|_| request.forced.is_none());
+        let beam = limit.map(|limit| Beam::new(limit, estimate));
+        chart::parse(sentence, grammars, labels, &self.settings.goal, beam, interrupt)
     }
 
     fn search_chart(

@@ -55,12 +55,8 @@ pub fn try_intersect<'a, E>(
         matcher.found.sort_by_key(|way| (way.0, way.1));
         let parts = matcher.found.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).map(|ways| {
             for (.., edge, tails) in ways {
-                builder.push_edge(
-                    forest.rule(*edge),
-                    forest.score(*edge),
-                    tails.iter().copied(),
-                    [],
-                );
+                let (rule, score) = (forest.rule(*edge), forest.score(*edge));
+                builder.push_edge(rule, score, tails.iter().copied(), []);
             }
             Part { start: ways[0].0, end: ways[0].1, node: builder.end_node() }
         });

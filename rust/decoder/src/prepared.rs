@@ -131,9 +131,10 @@ impl<'a> RuleScorer<'a> {
             &mut Some((known, weight)) if known == feature => weight,
             slot => {
                 let name = group.names.features.word(feature);
-                let counts = !REORDERING_FEATURES.contains(&name);
-                slot.insert((feature, if counts { weights.get(FeatureId::of(name)) } else { 0.0 }))
-                    .1
+                // These count on edges, and only for the orientations that are taken.
+                let is_orientation = REORDERING_FEATURES.contains(&name);
+                let weight = if is_orientation { 0.0 } else { weights.get(FeatureId::of(name)) };
+                slot.insert((feature, weight)).1
             }
         };
         let scores = group.rules().enumerate().map(|(index, rule)| {

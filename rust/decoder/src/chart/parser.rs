@@ -47,7 +47,7 @@ struct Parser<'a, 'b, 'c> {
 }
 
 /// The chart has no nodes if `goal` does not span the sentence. Without a beam it is exact.
-pub fn parse_pruned<'a>(
+pub fn parse<'a>(
     sentence: &[&str],
     grammars: &[(&'a Grammar, Scope)],
     labels: &Labels,

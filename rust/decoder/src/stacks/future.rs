@@ -40,8 +40,9 @@ impl Future {
                     continue;
                 }
                 let choices = &options.choices[span.start as usize..span.end as usize];
-                let best =
-                    |departure| [MONOTONE, SWAP].map(|arrival| best(choices, arrival, departure));
+                let best = |departure| {
+                    [MONOTONE, SWAP].map(|arrival| best_score(choices, arrival, departure))
+                };
                 let (inner, last) =
                     (best(MONOTONE), best(if end + 1 < width { SWAP } else { MONOTONE }));
                 let ending = ending(options, span, language_models);
@@ -64,7 +65,7 @@ impl Future {
 }
 
 /// With the orientations from `arrival` and from `departure` on.
-fn best(choices: &[Choice], arrival: usize, departure: usize) -> f32 {
+fn best_score(choices: &[Choice], arrival: usize, departure: usize) -> f32 {
     let score = |c: &Choice| highest(&c.scores[arrival..]) + highest(&c.next_scores[departure..]);
     choices.iter().map(score).fold(f32::NEG_INFINITY, f32::max)
 }
