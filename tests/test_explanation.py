@@ -28,6 +28,19 @@ def test_links_and_spans_follow_the_reordering():
     assert explanation.score == pytest.approx(1)
 
 
+def test_a_batch_is_explained_and_listed_as_its_sentences_are():
+    sentences = ["Die Hauptstadt von Texas?", "", "Texas " * 1001, "von Utah"]
+    assert model().explain_all(iter(sentences)) == list(map(model().explain, sentences))
+    assert list(map(len, model().kbest_all(iter(sentences), 1))) == [1, 0, 0, 1]
+    with pytest.raises(gmt.InputError, match="explain takes a single one"):
+        model().explain_all("Texas")
+
+
+def test_a_long_stream_keeps_its_order():
+    numbers = list(map(str, range(2500)))
+    assert model().decoder.translate(iter(numbers)) == numbers
+
+
 @given(testing.decoding_problems())
 def test_the_rules_derive_the_source_and_the_translation(problem):
     tuned = gmt.Model(problem.decoder(), gmt.Tokenizer("none"))

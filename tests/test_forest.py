@@ -170,3 +170,15 @@ def test_the_envelope_equals_brute_force(edges, weights, direction):
 
 def test_a_forest_without_derivations_has_no_envelope():
     assert Forest([], GOAL).envelope({"F": 1}) == []
+
+
+def test_a_slice_searches_only_as_far_as_it_reads(monkeypatch):
+    digits = [Edge("digit", [], str(n), {"f": -n}) for n in range(10)]
+    number = Edge("top", ["digit"] * 3, [Gap(1), Gap(2), Gap(3)])
+    forest = Forest([*digits, number], "top", {"f": 1})
+    entries, whole = forest.kbest(500), list(forest.kbest(500))
+    with monkeypatch.context() as patch:
+        patch.setattr(type(entries), "__len__", None)
+        assert entries[1:3] == whole[1:3]
+    for part in slice(-3, 499), slice(5, 1, -1), slice(498, 900), slice(0), slice(None, -498):
+        assert entries[part] == whole[part]

@@ -110,6 +110,22 @@ def test_a_question_comes_out_the_same_however_it_is_typed(model):
     assert set(model.translate(forms)) == {"Where is Zoë?"}
 
 
+def test_only_the_mark_is_guessed_for_a_question_that_is_worded_as_a_statement(model):
+    clean, hasty = "Der Hund ist neu?", "DER HUND IST NEU"
+    assert model.translate(clean, tokenized=True) == model.translate(hasty, tokenized=True)
+    assert model.translate(clean) == model.translate(hasty).removesuffix(".") + "?"
+
+
+def test_a_line_over_the_limit_is_returned_with_one_warning(caplog):
+    line = "Wo ist " + "der Hund " * 600
+    pcfg = gmt.Pcfg.train([gmt.Tree.parse("(S (A der) (B hund))")])
+    for options in {}, {"preorder": "reverse"}, {"preorder": "head-final", "syntax": pcfg}:
+        model = gmt.train(ENGLISH, **options)
+        caplog.clear()
+        assert model.translate(line) == line
+        assert len(caplog.messages) == len(set(caplog.messages)) > 0
+
+
 def test_a_tokenised_corpus_gives_tokens_for_any_input():
     model = gmt.train(TOKENISED)
     assert model.readable("Wo ist AT&T?", "where is at & t") == "where is at & t ?"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from groundmt import InputError, Weights, testing
+from groundmt import Edge, Forest, InputError, Weights, testing
 
 CLEAN = "# tuned\nf 1.5\n\nR:X:größe:size -2e-1\n"
 
@@ -61,6 +61,20 @@ def test_a_name_that_would_read_back_differently_is_not_saved(path, name):
     with pytest.raises(InputError, match="cannot hold the feature name"):
         Weights({name: 1}).save(path)
     assert Weights.load(path) == {"f": 1}
+
+
+def test_a_copy_changes_alone():
+    original = Weights({"f": 1})
+    Weights(original).add({"f": 1, "g": 1})
+    forest = Forest([Edge(0, [], "x", {"f": 1, "g": 1})], 0, original)
+    assert (original, forest.best().score) == ({"f": 1}, 1)
+
+
+def test_a_long_line_is_quoted_in_part(path):
+    path.write_text("word " * 100_000)
+    with pytest.raises(InputError, match="line 1: expected a name") as refusal:
+        Weights.load(path)
+    assert len(str(refusal.value)) < len(str(path)) + 150
 
 
 def test_adding_is_all_or_nothing():

@@ -1,6 +1,7 @@
 import logging
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import click
 from groundmt.cli import models, options
 from groundmt.cli.streams import input_batches, print_lines, print_lists
 from groundmt.errors import naming
-from groundmt.translation.decoder import Decoder, SearchSettings
+from groundmt.translation.decoder import Decoder, SearchSettings, is_too_long
 from groundmt.translation.grammar import Grammar
 from groundmt.translation.language_model import LanguageModel
 from groundmt.translation.rule_features import RuleFunction
@@ -102,7 +103,8 @@ def command(
         rules = [Grammar.load(s.grammar) if s.grammar else None for s in segments]
         lists = decoder.kbest_all(sentences, kbest or 1, rules=rules, threads=threads)
         for segment, entries in zip(segments, lists, strict=True):
-            if not entries and segment.sentence.strip():
+            words = decoder.words(segment.sentence)
+            if not entries and words.strip() and not is_too_long(words):
                 logger.warning("sentence %s has no derivation of [%s]", segment.id, settings.goal)
         if kbest is None:
             print_lines(decoder.best_texts(sentences, lists))
@@ -130,8 +132,6 @@ def _segment_batches(seg: bool, k: int, threads: int | None) -> Iterator[list[Se
                     logger.warning("without --seg, <seg> tags are translated as words")
                 with naming(f"standard input: line {number + 1}"):
                     segment = read_segment(line) if seg else Segment(line)
-                segments.append(
-                    Segment(segment.sentence, segment.id or str(number), segment.grammar)
-                )
+                segments.append(replace(segment, id=segment.id or str(number)))
                 number += 1
             yield segments

@@ -129,7 +129,7 @@ class _Output:
     def _lines(self, batch: Sequence[Source], threads: int | None) -> Iterable[str]:
         model, tokenized = self.model, self.tokenized
         if self.explain:
-            return (_as_json(model.explain(line, tokenized=tokenized)) for line in batch)
+            return map(_as_json, model.explain_all(batch, tokenized=tokenized, threads=threads))
         if self.target_trees:
             return map(str, model.target_trees(batch, threads=threads))
         return model.translate(batch, tokenized=tokenized, threads=threads)

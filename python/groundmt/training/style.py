@@ -1,15 +1,14 @@
 """Learns from raw parallel text how its target side is written."""
 
-import gc
 import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
 
 from groundmt import progress
+from groundmt.data.garbage import without_garbage_collection
 from groundmt.data.parallel import ParallelText
 from groundmt.data.tokenizer import Tokenizer
 from groundmt.translation.restoration import contexts
@@ -37,48 +36,39 @@ class _Pair(NamedTuple):
 
 
 def learn_restorer(text: ParallelText, tokenizer: Tokenizer) -> Restorer:
-    with progress.step("Learning case and punctuation"), _without_garbage_collection():
-        step = math.ceil(len(text) / _LINES_FOR_CONTEXT)
-        pairs = [
-            _Pair(take_apart(source, tokenizer), written, Line(written.tokens))
-            for source, target in zip(text.sources[::step], text.targets[::step], strict=True)
-            if (written := take_apart(target, tokenizer)).tokens
-        ]
-        capitals = DecisionList.learn(_capital_cases(pairs), contexts.CAPITAL_TEMPLATES, "")
-        counts = _inner_forms((line for n, line in enumerate(text.targets) if n % step), tokenizer)
-        for _, written, line in pairs:
-            counts.update(zip(written.tokens, _telling_forms(line, written, capitals), strict=True))
-        usual, varied = _usual_forms(counts)
-        form_cases = _form_cases(pairs, usual, varied, capitals)
-        closed = DecisionList.learn(_closed_cases(pairs), contexts.CLOSED_TEMPLATES, "")
-        endings = list(_ending_cases(pairs, closed))
-        marked = [(context, ending) for context, ending in endings if context.marks]
-        style = Style(
-            gaps=DecisionList.learn(_gap_cases(pairs), contexts.GAP_TEMPLATES, " "),
-            capitals=capitals,
-            forms=DecisionList.learn(form_cases, contexts.FORM_TEMPLATES, ""),
-            unseen=DecisionList.learn(_unseen_cases(counts), contexts.UNSEEN_TEMPLATES, ""),
-            closed=closed,
-            marked_endings=DecisionList.learn(marked, contexts.MARKED_TEMPLATES),
-            unmarked_endings=DecisionList.learn(endings, contexts.UNMARKED_TEMPLATES, ""),
-            usual=usual,
-            varied=varied,
-            lower_case=_is_lower_case(pairs),
-            capital_names=_has_capital_names(pairs),
-        )
-        return Restorer(style.to_json())
+    with progress.step("Learning case and punctuation"), without_garbage_collection():
+        return Restorer(_learn_style(text, tokenizer).to_json())
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """The collector would spend nearly half of the time on millions of tuples without cycles."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+def _learn_style(text: ParallelText, tokenizer: Tokenizer) -> Style:
+    step = math.ceil(len(text) / _LINES_FOR_CONTEXT)
+    pairs = [
+        _Pair(take_apart(source, tokenizer), written, Line(written.tokens))
+        for source, target in zip(text.sources[::step], text.targets[::step], strict=True)
+        if (written := take_apart(target, tokenizer)).tokens
+    ]
+    capitals = DecisionList.learn(_capital_cases(pairs), contexts.CAPITAL_TEMPLATES, "")
+    counts = _inner_forms((line for n, line in enumerate(text.targets) if n % step), tokenizer)
+    for _, written, line in pairs:
+        counts.update(zip(written.tokens, _telling_forms(line, written, capitals), strict=True))
+    usual, varied = _usual_forms(counts)
+    form_cases = _form_cases(pairs, usual, varied, capitals)
+    closed = DecisionList.learn(_closed_cases(pairs), contexts.CLOSED_TEMPLATES, "")
+    endings = list(_ending_cases(pairs, closed))
+    marked = [(context, ending) for context, ending in endings if context.marks]
+    return Style(
+        gaps=DecisionList.learn(_gap_cases(pairs), contexts.GAP_TEMPLATES, " "),
+        capitals=capitals,
+        forms=DecisionList.learn(form_cases, contexts.FORM_TEMPLATES, ""),
+        unseen=DecisionList.learn(_unseen_cases(counts), contexts.UNSEEN_TEMPLATES, ""),
+        closed=closed,
+        marked_endings=DecisionList.learn(marked, contexts.MARKED_TEMPLATES),
+        unmarked_endings=DecisionList.learn(endings, contexts.UNMARKED_TEMPLATES, ""),
+        usual=usual,
+        varied=varied,
+        lower_case=_is_lower_case(pairs),
+        capital_names=_has_capital_names(pairs),
+    )
 
 
 def _inner_forms(lines: Iterable[str], tokenizer: Tokenizer) -> Counter[tuple[str, str]]:
@@ -183,8 +173,9 @@ def _has_capital_names(pairs: Sequence[_Pair]) -> bool:
     counts = Counter(chain.from_iterable(pair.target.tokens for pair in pairs))
     balance = 0
     for source, target, _ in pairs:
+        source_tokens = set(source.tokens)
         for token, form in zip(target.tokens[1:], target.forms[1:], strict=True):
-            if counts[token] == 1 and token.islower() and token in source.tokens:
+            if token in source_tokens and counts[token] == 1 and token.islower():
                 balance += -1 if form == token else 1
     if balance:
         return balance > 0

@@ -1,9 +1,11 @@
 """The decoder, for tokenised text."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
 from typing import Any, Self, overload
 
 from groundmt import _native
@@ -22,7 +24,15 @@ from groundmt.translation.weights import Weights
 MAX_WORDS = _native.decoder.MAX_WORDS
 is_sparse_feature = _native.decoder.is_sparse_feature
 
-_OWN_FEATURES = ("Glue", "PassThrough", "Drop", "WordPenalty", "PhrasePenalty", "Distortion")
+_OWN_FEATURES = (
+    *("Glue", "PassThrough", "Drop", "BackOff", "BackOffSwap"),
+    *("WordPenalty", "PhrasePenalty", "Distortion"),
+)
+# Enough to keep the threads busy. Each sentence's forest is held until its batch is done.
+_SENTENCES_AT_ONCE = 1000
+
+_Input = tuple[str, list[_native.grammar.Grammar], list[str], str | None]
+"""A sentence, its own rules, its glossary terms, and the translation to force."""
 
 logger = logging.getLogger(__name__)
 
@@ -104,6 +114,17 @@ class Decoder:
         decoder.glossary = glossary
         return decoder
 
+    @contextmanager
+    def keeping_rules(self) -> Iterator[None]:
+        """Corpora cache more rules meanwhile, for sentences that are decoded again and again."""
+        for corpus in self.corpora:
+            corpus.native.keep_rules(True)
+        try:
+            yield
+        finally:
+            for corpus in self.corpora:
+                corpus.native.keep_rules(False)
+
     def _with(self, **changes: Any) -> Self:
         return type(self)(**self._arguments() | changes)
 
@@ -128,12 +149,15 @@ class Decoder:
         """
         if isinstance(text, str):
             return self.translate([text], threads=threads)[0]
-        sentences = list(text)
-        return self.best_texts(sentences, self.kbest_all(sentences, 1, threads=threads))
+        sentences, texts = iter(text), []
+        while batch := list(islice(sentences, _SENTENCES_AT_ONCE)):
+            texts += self.best_texts(batch, self.kbest_all(batch, 1, threads=threads))
+        return texts
 
     def kbest(self, sentence: str, k: int, *, rules: Grammar | None = None) -> KBest:
         """The `k` best distinct translations. `rules` apply to this sentence alone."""
-        return KBest(self._search(sentence, rules, alternatives=k > 1), k)
+        (native,) = self._search([self._input(sentence, rules)], alternatives=checked_k(k) > 1)
+        return KBest(native, k)
 
     def kbest_all(
         self,
@@ -149,15 +173,13 @@ class Decoder:
             self._input(sentence if is_translatable(self.words(sentence)) else "", grammar)
             for sentence, grammar in zip(sentences, own_rules, strict=True)
         ]
-        sparse = self.settings.sparse_features
-        lists = self._native.search(
-            inputs, self.weights.native, sparse, k > 1, checked_k(k), threads
-        )
+        lists = self._search(inputs, alternatives=checked_k(k) > 1, find=k, threads=threads)
         return [KBest(native, k) for native in lists]
 
     def forest(self, sentence: str, *, rules: Grammar | None = None) -> Forest:
         """All the derivations that survive pruning."""
-        return Forest.from_native(self._search(sentence, rules, alternatives=True).forest())
+        (native,) = self._search([self._input(sentence, rules)], alternatives=True)
+        return Forest.from_native(native.forest())
 
     def best_texts(self, sentences: Sequence[str], lists: Sequence[KBest]) -> list[str]:
         """Each list's first text, or what `translate` gives in its place."""
@@ -170,28 +192,26 @@ class Decoder:
         """The input, less its brackets if it is a tree."""
         return _native.ghkm.input_words(sentence) if self.settings.search == "tree" else sentence
 
-    def _untranslated(self, sentence: str) -> str:
-        return words if _too_long(words := self.words(sentence)) else ""
-
     def force(self, sentence: str, translation: str) -> KBest:
         """The best derivation of this very translation, as a list of one, or of none.
 
         Nothing is pruned. The language models, which score all its derivations alike, are left out.
         """
         for text in self.words(sentence), translation:
-            if _too_long(text):
+            if is_too_long(text):
                 raise InputError(f"a sentence may have {MAX_WORDS} words at most: {text:.40}…")
         inputs = [self._input(sentence, None, translation)]
         weights, sparse = self.weights.native, self.settings.sparse_features
         return KBest(self._without_lms.search(inputs, weights, sparse, False, 1, None)[0], 1)
 
+    def _untranslated(self, sentence: str) -> str:
+        return words if is_too_long(words := self.words(sentence)) else ""
+
     @cached_property
     def _without_lms(self) -> _native.decoder.Decoder:
         return self.with_parts(self.rules, ())._native
 
-    def _input(
-        self, sentence: str, rules: Grammar | None, forced: str | None = None
-    ) -> tuple[str, list[_native.grammar.Grammar], list[str], str | None]:
+    def _input(self, sentence: str, rules: Grammar | None, forced: str | None = None) -> _Input:
         own = [] if rules is None else [rules]
         sentence = self.glossary.mark(sentence)
         if terms := self.glossary.terms_in(sentence):
@@ -202,19 +222,19 @@ class Decoder:
         return sentence, [grammar.native for grammar in own], terms, forced
 
     def _search(
-        self, sentence: str, rules: Grammar | None, *, alternatives: bool
-    ) -> _native.hypergraph.KBest:
-        inputs, sparse = [self._input(sentence, rules)], self.settings.sparse_features
-        return self._native.search(inputs, self.weights.native, sparse, alternatives, 1, None)[0]
+        self, inputs: list[_Input], *, alternatives: bool, find: int = 1, threads: int | None = None
+    ) -> list[_native.hypergraph.KBest]:
+        weights, sparse = self.weights.native, self.settings.sparse_features
+        return self._native.search(inputs, weights, sparse, alternatives, find, threads)
 
 
-def _too_long(sentence: str) -> bool:
+def is_too_long(sentence: str) -> bool:
     return len(sentence) > MAX_WORDS and len(sentence.split(maxsplit=MAX_WORDS)) > MAX_WORDS
 
 
 def is_translatable(sentence: str) -> bool:
     """Whether it is within the length limit. If not, a warning is logged."""
-    if too_long := _too_long(sentence):
+    if too_long := is_too_long(sentence):
         logger.warning("not translated, as it has over %d words: %.40s…", MAX_WORDS, sentence)
     return not too_long
 

@@ -39,10 +39,10 @@ class Explanation:
     """Source and target positions, from 0."""
 
 
-def explain_best(decoder: Decoder, source: str) -> Explanation:
-    (entries,) = decoder.kbest_all([source], 1)
-    (target,) = decoder.best_texts([source], [entries])
-    return _explain(decoder, source, target, entries, {})
+def explain_best(decoder: Decoder, sources: list[str], threads: int | None) -> list[Explanation]:
+    lists = decoder.kbest_all(sources, 1, threads=threads)
+    found = zip(sources, decoder.best_texts(sources, lists), lists, strict=True)
+    return [_explain(decoder, source, target, entries, {}) for source, target, entries in found]
 
 
 def explain_forced(decoder: Decoder, source: str, target: str) -> Explanation:

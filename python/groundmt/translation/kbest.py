@@ -53,7 +53,9 @@ class KBest(Sequence[Translation]):
     def __getitem__(self, index: slice) -> list[Translation]: ...
     def __getitem__(self, index: int | slice) -> Translation | list[Translation]:
         if isinstance(index, slice):
-            return [self[entry] for entry in range(len(self))[index]]
+            from_start = all(n is None or n >= 0 for n in (index.start, index.stop, index.step))
+            count = self.available(index.stop) if from_start and index.stop else len(self)
+            return [self[entry] for entry in range(count)[index]]
         if index < 0:
             index += len(self)
         (text,) = self.texts_at([index])

@@ -12,7 +12,7 @@ from groundmt.errors import InputError
 from groundmt.syntax.preordering import words_of
 from groundmt.syntax.trees import Tree
 from groundmt.translation import storage
-from groundmt.translation.decoder import MAX_WORDS, Decoder
+from groundmt.translation.decoder import Decoder, is_too_long
 from groundmt.translation.explanation import Explanation, explain_best, explain_forced
 from groundmt.translation.forest import Forest
 from groundmt.translation.glossary import Glossary, Terms
@@ -50,7 +50,7 @@ class Model:
     @property
     def weights(self) -> dict[str, float]:
         """A copy; `with_weights` makes a model that uses others."""
-        return dict(self.decoder.weights)
+        return dict(self.decoder.weights.items())
 
     def with_weights(self, weights: Mapping[str, float]) -> Self:
         return replace(self, decoder=self.decoder.with_weights(weights))
@@ -92,15 +92,11 @@ class Model:
 
     def readable(self, source: Source, translation: str) -> str:
         """The decoder's translation of a raw sentence, as `translate` would give it."""
-        if not self._rewrites:
-            return translation
-        text = words_of(as_tree(source) if self.takes_trees else source)
-        if translation.count(" ") >= MAX_WORDS and translation == self.decoder.words(
-            self.prepare(source)
-        ):
-            return text
         if not self.restorer:
-            return join_characters(translation)
+            return join_characters(translation) if self._rewrites else translation
+        text = words_of(as_tree(source) if self.takes_trees else source)
+        if is_too_long(translation) and self._is_untranslated(source, translation):
+            return text
         glossary = self.decoder.glossary
         terms = glossary.spellings_for(words_of(self.tokenise(source))) if glossary else {}
         return self.restorer.writer(text, self.tokenizer)(translation, terms)
@@ -164,28 +160,43 @@ class Model:
 
     def kbest_all(
         self,
-        sentences: Sequence[Source],
+        sentences: Iterable[Source],
         k: int = 100,
         *,
         tokenized: bool = False,
         threads: int | None = None,
     ) -> list[KBest]:
         """`kbest` for each sentence, on all cores."""
-        if isinstance(sentences, str):
-            raise InputError("expected a list of sentences; kbest takes a single one")
+        sentences = _listed(sentences, "kbest")
         sources = self.prepare_all(sentences, threads=threads)
         lists = self.decoder.kbest_all(sources, k, threads=threads)
         return lists if tokenized else list(map(self._readable_list, sentences, lists))
 
     def explain(self, sentence: Source, *, tokenized: bool = False) -> Explanation:
         """The best translation, with its rules, features and word links."""
-        source = self.prepare(sentence)
-        if self._needs_cutting(sentence):
-            target = self.translate(sentence, tokenized=True)
-            found = Explanation(source, target, target)
-        else:
-            found = explain_best(self.decoder, source)
-        return found if tokenized else replace(found, text=self.readable(sentence, found.target))
+        return self.explain_all([sentence], tokenized=tokenized)[0]
+
+    def explain_all(
+        self, sentences: Iterable[Source], *, tokenized: bool = False, threads: int | None = None
+    ) -> list[Explanation]:
+        """`explain` for each sentence, on all cores."""
+        sentences = _listed(sentences, "explain")
+        whole = [sentence for sentence in sentences if not self._needs_cutting(sentence)]
+        of_whole = iter(
+            explain_best(self.decoder, self.prepare_all(whole, threads=threads), threads)
+        )
+
+        def explained(sentence: Source) -> Explanation:
+            if self._needs_cutting(sentence):
+                target = self.translate(sentence, tokenized=True, threads=threads)
+                found = Explanation(self.prepare(sentence), target, target)
+            else:
+                found = next(of_whole)
+            if tokenized:
+                return found
+            return replace(found, text=self.readable(sentence, found.target))
+
+        return list(map(explained, sentences))
 
     def force(self, sentence: Source, translation: str) -> Explanation:
         """The best way to this very translation. Its `score` is None if the model has none."""
@@ -218,6 +229,12 @@ class Model:
         characters = self.tokenizer.kind == "characters"
         return characters and is_long(checked_sentence(words_of(sentence)))
 
+    def _is_untranslated(self, source: Source, translation: str) -> bool:
+        """Whether it is the source's own tokens, which a pre-ordering may have moved."""
+        texts = words_of(self.tokenise(source)), translation
+        given, returned = (sorted(self.decoder.glossary.mark(text).split()) for text in texts)
+        return given == returned
+
     def _readable_list(self, source: Source, entries: KBest) -> KBest:
         return ReadableKBest(entries, partial(self.readable, source)) if self._rewrites else entries
 
@@ -225,3 +242,9 @@ class Model:
 def load(path: PathLike, *, rule_features: Mapping[str, RuleFunction] | None = None) -> Model:
     """Open a model folder. It holds no code, so give again the functions of any rule features."""
     return Model(**storage.load_fields(path, rule_features or {}))
+
+
+def _listed(sentences: Iterable[Source], for_one: str) -> list[Source]:
+    if isinstance(sentences, str):
+        raise InputError(f"expected a list of sentences; {for_one} takes a single one")
+    return list(sentences)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
@@ -80,11 +81,13 @@ def _save_decoder(decoder: Decoder, folder: Path) -> dict[str, object]:
         feature: _save_mapped(part, folder / f"lm-{n}.bin")
         for n, (feature, part) in enumerate(decoder.language_models.items(), start=1)
     }
-    decoder.weights.save(weights := folder / _WEIGHTS)
-    write_text(weights, [f"{_FIRST_LINE}\n", read_text(weights), f"{_LAST_LINE}\n"])
+    write_lines(folder / _WEIGHTS, chain([_FIRST_LINE], decoder.weights.lines(), [_LAST_LINE]))
     if glossary := decoder.glossary:
-        stored = glossary.pairs, dict(glossary.spellings), glossary.characters
-        fields = dict(zip(("terms", "spellings", "characters"), stored, strict=True))
+        fields = {
+            "terms": glossary.pairs,
+            "spellings": dict(glossary.spellings),
+            "characters": glossary.characters,
+        }
         write_text(folder / _GLOSSARY, [json.dumps(fields, ensure_ascii=False)])
     return {
         "rules": rules,
@@ -124,9 +127,8 @@ def _load_decoder(
 
 
 def _load_weights(path: Path) -> Weights:
-    lines = read_text(path).splitlines() or [""]
-    is_ours = lines[0] == _FIRST_LINE or (len(lines) == 1 and _FIRST_LINE.startswith(lines[0]))
-    if is_ours and _LAST_LINE not in lines:
+    text = read_text(path)
+    if _FIRST_LINE.startswith(text[: len(_FIRST_LINE)]) and _LAST_LINE not in text:
         raise InputError(f"{path.name} is cut short: it lacks the line `{_LAST_LINE}`")
     return Weights.load(path)
 

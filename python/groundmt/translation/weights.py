@@ -1,6 +1,6 @@
 """Feature weights, and cdec's file format for them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping
 from typing import Self
 
 from groundmt import _native
@@ -15,16 +15,20 @@ class Weights(Mapping[str, float]):
     """Weights by feature name. A feature that is not named has the weight 0."""
 
     def __init__(self, weights: Mapping[str, float] | None = None) -> None:
-        self._values: dict[str, float] = {}
-        self.native = _native.hypergraph.Weights()
-        self.add(weights or {})
+        self._values: dict[str, float]
+        self.native: _native.hypergraph.Weights
+        if isinstance(weights, Weights):
+            self._values, self.native = weights._values.copy(), weights.native.copy()
+        else:
+            self._values, self.native = {}, _native.hypergraph.Weights()
+            self.add(weights or {})
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Read `name value` or `name=value` lines, but for empty ones and `#` comments."""
         weights: dict[str, float] = {}
         for number, line in enumerate(read_text(path).splitlines(), start=1):
-            fields = line.split()
+            fields = line.split(maxsplit=3)
             if not fields or fields[0].startswith("#"):
                 continue
             try:
@@ -37,10 +41,14 @@ class Weights(Mapping[str, float]):
         return cls(weights)
 
     def save(self, path: PathLike) -> None:
-        for name in self:
+        write_lines(path, self.lines())
+
+    def lines(self) -> Iterator[str]:
+        """What `save` writes."""
+        for name in sorted(self):
             if name.split() != [name] or name.startswith("#") or name.endswith("="):
                 raise InputError(f"a weights file cannot hold the feature name {name!r}")
-        write_lines(path, (f"{name} {value!r}" for name, value in sorted(self.items())))
+            yield f"{name} {self._values[name]!r}"
 
     def add(self, changes: Mapping[str, float], scale: float = 1.0) -> None:
         """Add `scale` times `changes` in place. Decoders and models keep copies of their own."""
@@ -54,6 +62,9 @@ class Weights(Mapping[str, float]):
 
     def dot(self, features: Mapping[str, float]) -> float:
         return sum(self._values.get(name, 0.0) * value for name, value in features.items())
+
+    def items(self) -> ItemsView[str, float]:
+        return self._values.items()
 
     def __getitem__(self, name: str) -> float:
         return self._values[name]
@@ -86,4 +97,4 @@ def _read_weight(fields: list[str]) -> tuple[str, float]:
         name, value = joined.rsplit("=", 1)
         return name, float(value)
     except ValueError:
-        raise InputError(f"expected a name and a number, found {' '.join(fields)!r}") from None
+        raise InputError(f"expected a name and a number, found {' '.join(fields)!r:.80}") from None

@@ -105,9 +105,9 @@ class _Writer:
             for token, spelling in zip(source.tokens, spellings, strict=True)
             if token not in style.usual and kind_of(token) == WORD
         }
+        self._names = Names(source) if spellings is source.forms else None
         # A tokenised corpus joins nothing, and then neither do we.
         runs = _joined_runs(source) if style.gaps.tables else []
-        self._names = Names(source) if spellings is source.forms else None
         self._runs = {tuple(source.tokens[run]): spellings[run] for run in runs}
 
     def __call__(self, translation: str, terms: Mapping[tuple[str, ...], str]) -> str:
@@ -119,30 +119,11 @@ class _Writer:
             (start, run) for run in sorted(terms, key=len) for start in _occurrences(run, tokens)
         ]
         line = Line(_with_terms_as_words(tokens, found))
-        gaps = [" "] * len(tokens)
-        for position in line.doubtful_gaps():
-            if style.gaps.decide(line.gap(position, gaps, self._dashes)) == "":
-                gaps[position] = ""
-        forms = [style.usual.get(token) or self._unknown_form(token) for token in tokens]
-        for position, token in enumerate(tokens):
-            if token in style.varied:
-                forms[position] = (
-                    style.forms.decide(line.form(position, gaps, forms)) or forms[position]
-                )
+        gaps = self._gaps(line, len(tokens))
+        forms = self._forms(line, tokens, gaps)
         starts = {n for n in line.possible_starts() if style.capitals.decide(line.capital(n, gaps))}
-        for run, spellings in self._runs.items():
-            for start in _occurrences(run, tokens):
-                end = start + len(run)
-                gaps[start + 1 : end] = [""] * (len(run) - 1)
-                starts.difference_update(range(start + 1, end))
-                if not self._unknown.keys().isdisjoint(run):
-                    forms[start:end] = spellings
-        for start, name in self._names.copies_in(tokens) if self._names else ():
-            end = start + len(name.tokens)
-            forms[start:end] = _name_forms(name, forms[start:end])
+        for start, end in self._copy_from_source(tokens, gaps, forms):
             starts.difference_update(range(start + 1, end))
-            if style.gaps.tables:
-                gaps[start + 1 : end] = name.gaps[1:]
         for start, run in found:
             end, nothing = start + len(run), [""] * (len(run) - 1)
             gaps[start + 1 : end], forms[start:end] = nothing, [terms[run], *nothing]
@@ -155,6 +136,41 @@ class _Writer:
         if text[-1] in FINAL_MARKS and ending in (text[-1], "."):
             return text
         return text + ending
+
+    def _gaps(self, line: Line, length: int) -> list[str]:
+        gaps = [" "] * length
+        for position in line.doubtful_gaps():
+            if self._style.gaps.decide(line.gap(position, gaps, self._dashes)) == "":
+                gaps[position] = ""
+        return gaps
+
+    def _forms(self, line: Line, tokens: list[str], gaps: list[str]) -> list[str]:
+        style = self._style
+        forms = [style.usual.get(token) or self._unknown_form(token) for token in tokens]
+        for position, token in enumerate(tokens):
+            if token in style.varied and (
+                form := style.forms.decide(line.form(position, gaps, forms))
+            ):
+                forms[position] = form
+        return forms
+
+    def _copy_from_source(
+        self, tokens: list[str], gaps: list[str], forms: list[str]
+    ) -> list[tuple[int, int]]:
+        """Writes joined words and names as the source does, and gives their spans."""
+        spans = []
+        for run, spellings in self._runs.items():
+            for start in _occurrences(run, tokens):
+                spans.append((start, end := start + len(run)))
+                gaps[start + 1 : end] = [""] * (len(run) - 1)
+                if not self._unknown.keys().isdisjoint(run):
+                    forms[start:end] = spellings
+        for start, name in self._names.copies_in(tokens) if self._names else ():
+            spans.append((start, end := start + len(name.tokens)))
+            forms[start:end] = _name_forms(name, forms[start:end])
+            if self._style.gaps.tables:
+                gaps[start + 1 : end] = name.gaps[1:]
+        return spans
 
     def _unknown_form(self, token: str) -> str:
         if token in self._unknown:

@@ -14,6 +14,7 @@ use pyo3::types::{PyList, PyString};
 
 use super::forest::{Forest, owned};
 use crate::grammar::{PlainRule, plain_rule};
+use crate::runtime::check_stop;
 
 /// How many entries are handled between two checks for Ctrl-C.
 const ENTRIES_AT_A_TIME: usize = 20_000;
@@ -42,7 +43,7 @@ impl KBest {
         while list.len() < k {
             let wanted = k.min(list.len() + ENTRIES_AT_A_TIME);
             py.detach(|| list.find(wanted));
-            py.check_signals()?;
+            check_stop(py)?;
             if list.len() < wanted {
                 break;
             }
@@ -176,6 +177,6 @@ fn in_steps(
 ) -> PyResult<()> {
     entries.clone().step_by(ENTRIES_AT_A_TIME).try_for_each(|start| {
         py.detach(|| visit(start..entries.end.min(start + ENTRIES_AT_A_TIME)));
-        py.check_signals()
+        check_stop(py)
     })
 }

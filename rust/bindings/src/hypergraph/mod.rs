@@ -8,7 +8,7 @@ use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyDict;
 
 #[pyclass(module = "groundmt._native.hypergraph")]
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Weights {
     pub values: groundmt_hypergraph::Weights,
     /// Whether any of the decoder's sparse features has a weight.
@@ -20,6 +20,10 @@ impl Weights {
     #[new]
     fn new() -> Self {
         Self::default()
+    }
+
+    fn copy(&self) -> Self {
+        self.clone()
     }
 
     fn update(&mut self, weights: &Bound<'_, PyDict>) -> PyResult<()> {
