@@ -65,8 +65,9 @@ impl SuffixArray {
         let mut suffixes = &self.suffixes[bounds[0] as usize..bounds[1] as usize];
         for (offset, &word) in phrase.iter().enumerate().skip(1) {
             let word_at = |start: &u32| text[*start as usize + offset];
-            suffixes = &suffixes[suffixes.partition_point(|start| word_at(start) < word)..];
-            suffixes = &suffixes[..suffixes.partition_point(|start| word_at(start) == word)];
+            // Over the same slice, the second search mostly reads what the first has loaded.
+            let first = suffixes.partition_point(|start| word_at(start) < word);
+            suffixes = &suffixes[first..suffixes.partition_point(|start| word_at(start) <= word)];
         }
         suffixes
     }
