@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from collections import Counter
+from contextlib import closing
 from functools import lru_cache, partial
 from zlib import crc32
 
@@ -164,10 +165,12 @@ class Rules:
     def pattern(self):
         return re.compile("a")
 RULES, log = Rules(), logging.getLogger("mine")
+REGION = "SHOP_REGION"
 
 def task(example, text):
     import late
-    log.debug(json.dumps(os.environ.get("SHOP")))
+    from shop import prices
+    log.debug(json.dumps(os.environ.get("SHOP")), os.getenv(REGION), text.split("_"))
     facts = open("facts.db").read() + (FOLDER / "more.txt").read_text()
     return text in RULES.words and helper.check(text) and late.OK and bool(facts)
 """
@@ -176,7 +179,8 @@ def task(example, text):
 def test_a_name_lasts_across_processes_and_changes_with_files_and_variables(tmp_path):
     (tmp_path / "data").mkdir()
     files = {"helper.py": "check = lambda t: 1", "late.py": "OK = 1", "facts.db": "1"}
-    files["data/more.txt"] = "1"
+    (tmp_path / "shop").mkdir()
+    files |= {"data/more.txt": "1", "shop/__init__.py": "OK = 1", "shop/prices.py": "OK = 1"}
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     (tmp_path / "mine.py").write_text(MODULE)
@@ -187,11 +191,11 @@ def test_a_name_lasts_across_processes_and_changes_with_files_and_variables(tmp_
         return subprocess.check_output(command, cwd=tmp_path, env=environment)
 
     names = [name_now(PYTHONHASHSEED="1")]
-    assert name_now(PYTHONHASHSEED="2") == names[0]
+    assert name_now(PYTHONHASHSEED="2", _="/usr/bin/nice") == names[0]
     for name, text in files.items():
         (tmp_path / name).write_text(text.replace("1", "2"))
         names.append(name_now())
-    names.append(name_now(SHOP="other"))
+    names += [name_now(SHOP="other"), name_now(SHOP_REGION="north")]
     assert len(set(names)) == len(names)
 
 
@@ -200,6 +204,15 @@ def test_a_cache_tells_answers_and_references_apart(tmp_path):
     fields = [("a", None), ("b", None), ("b", "a"), (["a"], None), ("a", None)]
     found = [judge.verdicts(gmt.Example("x", *given), ["a"])[0] for given in fields]
     assert (found, judge.calls) == ([True, False, True, False, True], 4)
+
+
+def test_an_example_keeps_the_key_that_stored_caches_know_it_by(tmp_path):
+    example = gmt.Example("wo", {"rows": [(1, "a"), {2.5}], "raw": b"x"}, "where")
+    gmt.Judge(exact_match, cache=tmp_path / "c", name="t").verdicts(example, ["a"])
+    with closing(sqlite3.connect(tmp_path / "c")) as file:
+        assert file.execute("SELECT example FROM verdicts").fetchall() == [
+            ("5f3e83f1d3660dd4e076",)
+        ]
 
 
 def test_what_cannot_be_compared_needs_a_name(tmp_path):

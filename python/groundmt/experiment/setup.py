@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 
 from groundmt.data.questions import QuestionSet
 from groundmt.errors import InputError
+from groundmt.learning.deep_digest import deep_digest
 from groundmt.learning.feedback import BatchFeedback, Feedback
-from groundmt.learning.identity import digest, task_name
+from groundmt.learning.identity import task_name
 from groundmt.learning.judge import Judge
 from groundmt.tasks.queries import AnyParser, ParsingTask
 
@@ -45,7 +46,8 @@ class TaskSetup:
         if self.name or self.function:
             return self.name or task_name(self.function)
         files = [path and path.resolve() for path in (questions.database, questions.declaration)]
-        return f"{task_name(self.parser)}+{digest([files, questions.language, dict(self.limits)])}"
+        database = deep_digest([files, questions.language, dict(self.limits)])
+        return f"{task_name(self.parser)}+{database}"
 
     def judge(self, feedback: Feedback | BatchFeedback, budget: int | None = None) -> Judge:
         return Judge(

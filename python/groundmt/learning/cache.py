@@ -12,8 +12,7 @@ from pathlib import Path
 
 from groundmt.data.files import PathLike
 from groundmt.errors import InputError
-from groundmt.learning.feedback import Correction, Example, Skip, Verdict
-from groundmt.learning.identity import example_key
+from groundmt.learning.feedback import Correction, Skip, Verdict
 
 _APPLICATION_ID = int.from_bytes(b"gmt1")
 _SECONDS_TO_WAIT = 60
@@ -31,7 +30,10 @@ _log = logging.getLogger(__name__)
 
 
 class VerdictCache:
-    """One task's part of a file, which other tasks, threads and processes may share."""
+    """One task's part of a file, which other tasks, threads and processes may share.
+
+    A `key` is an `example_key`.
+    """
 
     def __init__(self, path: PathLike, task: str) -> None:
         self.path, self.task = Path(path), task
@@ -47,20 +49,21 @@ class VerdictCache:
                 raise InputError(f"{path} is not a cache of verdicts; choose another file")
             # This also shows that the file can be written, before any call is paid for.
             self._file.executescript(_SCHEMA)
-            tasks = self._file.execute("SELECT task FROM verdicts GROUP BY 1 ORDER BY max(rowid)")
-            names = [name for (name,) in tasks]
-        if names and task not in names:
+            query = "SELECT task FROM verdicts WHERE task = ? LIMIT 1"
+            own = self._file.execute(query, [task]).fetchone()
+            query = "SELECT task FROM verdicts ORDER BY rowid DESC LIMIT 1"
+            last = self._file.execute(query).fetchone()
+        if last and not own:
             _log.warning(
                 "%s has no verdicts of the task %s, so all are asked for anew. If it judges "
                 "exactly as %s did, give it that name",
                 path,
                 task,
-                names[-1],
+                last[0],
             )
 
-    def read(self, example: Example, translations: Sequence[str]) -> dict[str, Verdict]:
+    def read(self, key: str, translations: Sequence[str]) -> dict[str, Verdict]:
         query = "SELECT verdict FROM verdicts WHERE task = ? AND example = ? AND translation = ?"
-        key = example_key(example)
         with self._access():
             return {
                 text: decoded(verdict)
@@ -68,12 +71,8 @@ class VerdictCache:
                 for (verdict,) in self._file.execute(query, (self.task, key, text))
             }
 
-    def write(self, example: Example, verdicts: Mapping[str, Verdict]) -> None:
-        key = example_key(example)
-        rows = [
-            (self.task, key, example.source, text, encoded(verdict))
-            for text, verdict in verdicts.items()
-        ]
+    def write(self, key: str, source: str, verdicts: Mapping[str, Verdict]) -> None:
+        rows = [(self.task, key, source, text, encoded(found)) for text, found in verdicts.items()]
         with self._access(), self._file:
             self._file.executemany("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)", rows)
 

@@ -24,7 +24,7 @@ from groundmt.learning.feedback import (
     StopAsking,
     Verdict,
 )
-from groundmt.learning.identity import task_name
+from groundmt.learning.identity import example_key, task_name
 from groundmt.learning.receipts import Receipts
 
 CALLS_PER_EXAMPLE = 100
@@ -103,18 +103,20 @@ class Judge:
         """None stands for a call that failed, or that the budget did not allow."""
         if getattr(self.feedback, "reads_source_only", False):
             example = Example(example.source)
-        paid = self._receipts.take(example, translations) if self._receipts else {}
+        key = example_key(example) if self._receipts or self._cache else ""
+        paid = self._receipts.take(key, translations) if self._receipts else {}
         unpaid = [text for text in translations if text not in paid] if paid else translations
-        known = self._cache.read(example, unpaid) if self._cache else {}
+        known = latest = self._cache.read(key, unpaid) if self._cache else {}
         with self._lock:
             self.cached += len(known)
         new = [text for text in dict.fromkeys(translations) if text not in known]
         for batch in [new] if self.is_batched else [[text] for text in new]:
-            if any(isinstance(verdict, Skip | Correction) for verdict in known.values()):
+            if any(isinstance(verdict, Skip | Correction) for verdict in latest.values()):
                 break
             if allowed := batch[: self._spend(len(batch), most_calls)]:
                 most_calls -= len(allowed)
-                known |= self._bought(example, allowed, paid)
+                latest = self._bought(example, key, allowed, paid)
+                known |= latest
         return list(map(known.get, translations))
 
     @contextmanager
@@ -167,17 +169,17 @@ class Judge:
             return granted
 
     def _bought(
-        self, example: Example, texts: list[str], paid: Mapping[str, Verdict]
+        self, example: Example, key: str, texts: list[str], paid: Mapping[str, Verdict]
     ) -> dict[str, Verdict]:
         unpaid = [text for text in texts if text not in paid] if paid else texts
         found = self._call(example, unpaid) if unpaid else {}
         if found and self._receipts:
-            self._receipts.write(example, found)
+            self._receipts.write(key, found)
         if len(unpaid) < len(texts):
             found |= {text: paid[text] for text in texts if text in paid}
             self._has_worked, self._latest_errors = True, []
         if found and self._cache:
-            self._cache.write(example, found)
+            self._cache.write(key, example.source, found)
         return found
 
     def _call(self, example: Example, texts: list[str]) -> dict[str, Verdict]:

@@ -7,8 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from groundmt.learning.cache import decoded, encoded
-from groundmt.learning.feedback import Example, Verdict
-from groundmt.learning.identity import example_key
+from groundmt.learning.feedback import Verdict
 
 
 class Receipts:
@@ -24,15 +23,12 @@ class Receipts:
                 for text, verdict in verdicts.items():
                     self._unused[key, text].append(decoded(verdict))
 
-    def take(self, example: Example, translations: Sequence[str]) -> dict[str, Verdict]:
-        if not self._unused:
-            return {}
-        key = example_key(example)
+    def take(self, key: str, translations: Sequence[str]) -> dict[str, Verdict]:
         waiting = {text: self._unused.get((key, text)) for text in translations}
         return {text: verdicts.popleft() for text, verdicts in waiting.items() if verdicts}
 
-    def write(self, example: Example, verdicts: Mapping[str, Verdict]) -> None:
-        line = json.dumps([example_key(example), {t: encoded(v) for t, v in verdicts.items()}])
+    def write(self, key: str, verdicts: Mapping[str, Verdict]) -> None:
+        line = json.dumps([key, {t: encoded(v) for t, v in verdicts.items()}])
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with self._path.open("a", encoding="ascii") as file:
             file.write(f"\n{line}")
