@@ -14,9 +14,11 @@ from groundmt import progress
 from groundmt.concurrency import map_jobs
 from groundmt.evaluation.answers import f1_from_statistics
 from groundmt.evaluation.intervals import bootstrap_interval
+from groundmt.experiment import systems
 from groundmt.experiment.seeds import run_seeds
+from groundmt.experiment.setup import TaskSetup
 from groundmt.experiment.worlds import load_world
-from tiny_world import contents
+from tiny_world import contents, exact_match
 
 SHORT = {"epochs": 2, "k": 20}
 LEARNERS = ["exec", "rampion", "rebol"]
@@ -304,3 +306,15 @@ def test_seeds_are_experiments_of_their_own(finished, tmp_path):
         "bleu": [row["bleu"] for row in rows],
     }
     assert f"{(rows[0]['f1'] + rows[1]['f1']) / 2:.2f} ± " in str(spread)
+
+
+def test_seeds_train_the_baseline_once(finished, tmp_path, monkeypatch):
+    trained, train = [], systems.train_as_in_the_paper
+    monkeypatch.setattr(
+        systems, "train_as_in_the_paper", lambda *a, **k: trained.append(1) or train(*a, **k)
+    )
+    run_seeds(replace(WORLD, task=TaskSetup(function=exact_match)), tmp_path, [0, 1], systems=[])
+    assert len(trained) == 1
+    for seed in "seed-0", "seed-1":
+        baseline = contents(tmp_path / seed / "models/baseline")
+        assert baseline == contents(finished[0] / "models/baseline")

@@ -2,11 +2,13 @@
 
 import json
 import platform
+import threading
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 from groundmt.data.digests import code_digest, digest
 from groundmt.data.files import PathLike, read_text, write_text
@@ -15,7 +17,12 @@ from groundmt.errors import InputError, ModelError
 RESULTS, REPORT, _PROVENANCE = "results.json", "report.html", "provenance.json"
 _PACKAGES = ("groundmt", "numpy", "PyStemmer", "regex")
 
-Product = TypeVar("Product")
+
+class _Stored(Protocol):
+    def save(self, path: Path) -> None: ...
+
+
+Product = TypeVar("Product", bound=_Stored)
 
 
 class ExperimentFolder:
@@ -26,6 +33,18 @@ class ExperimentFolder:
             raise InputError(f"{path} is a file; choose a folder for the experiment")
         if not (self.is_empty() or self._is_ours()):
             raise InputError(f"{path} holds files that are no experiment's; choose a new folder")
+        # Both are by a stage's name and key.
+        self._locks: defaultdict[tuple[str, str], threading.Lock] = defaultdict(threading.Lock)
+        self._finished: dict[tuple[str, str], tuple[Path, dict[str, Any]]] = {}
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def part(self, name: str) -> Self:
+        """An experiment inside this one. Parts copy a stage that another has just finished."""
+        part = type(self)(self.path / name)
+        part._locks, part._finished = self._locks, self._finished
+        return part
 
     def is_empty(self) -> bool:
         return not any(self.path.glob("[!.]*"))
@@ -55,15 +74,24 @@ class ExperimentFolder:
 
         It is built first, unless the same code has built it from the same inputs before.
         """
-        record_name, key = f"stages/{name.replace('/', '-')}.json", digest([inputs, code_digest()])
-        record = self._read(record_name)
-        if record.get("key") == key and "notes" in record:
-            with suppress(ModelError):
-                return load(self.path / name), record["notes"]
-        (self.path / record_name).unlink(missing_ok=True)
-        notes = dict(build(self.path / name) or {})
-        self.write_json(record_name, {"key": key, "notes": notes})
-        return load(self.path / name), notes
+        path, key = self.path / name, digest([inputs, code_digest()])
+        record_name = f"stages/{name.replace('/', '-')}.json"
+        with self._locks[name, key]:
+            record = self._read(record_name)
+            if record.get("key") == key and "notes" in record:
+                with suppress(ModelError):
+                    product = load(path)
+                    self._finished[name, key] = path, record["notes"]
+                    return product, record["notes"]
+            (self.path / record_name).unlink(missing_ok=True)
+            if (name, key) in self._finished:
+                original, notes = self._finished[name, key]
+                load(original).save(path)
+            else:
+                notes = dict(build(path) or {})
+            self.write_json(record_name, {"key": key, "notes": notes})
+            self._finished[name, key] = path, notes
+            return load(path), notes
 
     def _is_ours(self) -> bool:
         versions = self._read(_PROVENANCE).get("versions")

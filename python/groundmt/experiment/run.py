@@ -51,7 +51,7 @@ def run_experiment(
     if seed < 0:
         raise InputError(f"the seed must be 0 or more, not {seed}")
     LEARNERS["rebol"].settings(**changes)
-    folder = ExperimentFolder(out)
+    folder = out if isinstance(out, ExperimentFolder) else ExperimentFolder(out)
     world = find_world(world)
     world = world.with_model(model) if model else world
     if isinstance(world.corpus, Path) and folder.path.resolve() in world.corpus.resolve().parents:

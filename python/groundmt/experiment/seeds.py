@@ -53,7 +53,8 @@ def run_seeds(
 ) -> SeedResults:
     """`run_experiment` with its `options` for each seed, in `out/seed-N`.
 
-    The seeds share a task's budget equally. With a `scheduler` they run side by side.
+    The baseline is trained once. The seeds share a task's budget equally. With a `scheduler`
+    they run side by side.
     """
     seeds = list(dict.fromkeys(seeds))
     if len(seeds) < 2:
@@ -67,7 +68,7 @@ def run_seeds(
         folder.begin(provenance)
 
     def run(seed: int) -> Results:
-        own = folder.path / f"seed-{seed}"
+        own = folder.part(f"seed-{seed}")
         return run_experiment(found, own, seed=seed, scheduler=scheduler, **options)
 
     is_parallel = scheduler and not found.task.users_function
