@@ -5,6 +5,7 @@ import pytest
 
 import groundmt as gmt
 from groundmt import Hypothesis
+from groundmt.learning.tuning import sheets
 from tiny_world import ADJECTIVES, NOUNS, contents, exact_match
 
 METHODS = [{"learner": name} for name in ("rebol", "exec", "rampion")] + [
@@ -44,6 +45,24 @@ def test_every_method_learns_to_pick_the_original_text_for_new_sentences(method,
     reranker = gmt.train_reranker(*cases(list(ADJECTIVES)[:4], hint), feedback, **method)
     lists, examples = cases(["fern"], hint)
     assert reranker.best([e.source for e in examples], lists) == [e.answer for e in examples]
+
+
+def test_a_tuner_spells_out_each_list_once(monkeypatch):
+    spelled, sheets_of = [], sheets.sheets_of
+    monkeypatch.setattr(sheets, "sheets_of", lambda *a: spelled.append(1) or sheets_of(*a))
+    reranker = gmt.train_reranker(LISTS, EXAMPLES, optimizer="pro", iterations=3)
+    assert reranker.best(SOURCES, LISTS) == [example.answer for example in EXAMPLES]
+    assert len(spelled) == 1
+
+
+@pytest.mark.parametrize("optimizer", ["mert", "mira", "pro", "xbleu"])
+def test_a_tuner_sees_every_entry_of_a_text_that_is_listed_twice(optimizer):
+    entries = [("wrong", 0, 0), ("right", -1, 0), ("right", -1.1, 1), ("wrong", -3, 0)]
+    lists = [[Hypothesis(text, score, {"Hint": hint}) for text, score, hint in entries]] * 20
+    examples = [gmt.Example("a", "right")] * 20
+    settings = {"optimizer": optimizer, "word_features": False, "iterations": 1}
+    reranker = gmt.train_reranker(lists, examples, exact_match, **settings)
+    assert reranker.best(["a"], lists[:1]) == ["right"]
 
 
 def test_the_scale_and_direction_of_the_scores_do_not_matter(caplog):

@@ -157,3 +157,8 @@ def test_the_expected_scores_gradient_equals_finite_differences(lists, weights):
 def test_chrf_equals_sacrebleus(candidate, references):
     expected = sacrebleu.sentence_chrf(candidate, references).score
     assert gmt.sentence_chrf([candidate], *references).tolist() == pytest.approx([expected])
+
+
+def test_the_expected_score_checks_its_lists_as_the_line_search_does():
+    with pytest.raises(gmt.InputError, match="expected a row of 3 for each candidate"):
+        gmt.expected_score([[[0, 1], [1, 0]]], [[0, 1]], [1, 1, 1])

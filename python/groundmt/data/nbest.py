@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from numbers import Real
 from typing import Any, Protocol
 
@@ -14,7 +15,8 @@ from groundmt.errors import InputError
 MAX_SENTENCES = 10_000_000
 LARGEST_NUMBER = 1e14
 
-_SEPARATOR = re.compile(r"(?<!\S)\|\|\|(?!\S)")
+# A word of three bars. A pattern that starts with them is found several times as fast.
+_SEPARATOR = re.compile(r"\|\|\|(?<!\S\|\|\|)(?!\S)")
 _JOINED_LINES = re.compile(r"\r(\{|\d+ ?\|\|\|)")
 _OUR_ESCAPE = re.compile(r"(?<!\S)\\(?=\\*\|\|\|(?!\S))")
 _MOSES_BAR = "&#124;"
@@ -92,15 +94,18 @@ def _features(text: str) -> dict[str, float]:
         else:
             name, _, value = token.rpartition("=")
             groups.setdefault(name or label, []).append(_number(value, name or label))
-    features = {}
+    features: dict[str, float] = {}
     for name, values in groups.items():
         if not values:
             raise InputError(f"the feature {name} has no value")
-        if len(values) == 1:
-            features[name] = values[0]
-        else:
-            features |= {f"{name}_{position}": value for position, value in enumerate(values)}
+        features.update(zip(_names(name, len(values)), values, strict=True))
     return features
+
+
+@lru_cache(maxsize=1024)
+def _names(label: str, count: int) -> list[str]:
+    """Lines share these strings, which would take more memory than their values."""
+    return [label] if count == 1 else [f"{label}_{position}" for position in range(count)]
 
 
 class _JsonLines:

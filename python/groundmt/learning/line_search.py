@@ -88,10 +88,10 @@ def line_search(
     >>> line_search([[[0, 0], [1, 1], [2, 4]]], [[0, 1, 0]], [0, -1], direction=[1, 0]).step
     2.0
     """
-    weights, direction = _vector(weights, "weights"), _vector(direction, "direction")
+    weights, direction = checked_vector(weights, "weights"), checked_vector(direction, "direction")
     if len(weights) != len(direction):
         raise InputError(f"there are {len(weights)} weights but the direction has {len(direction)}")
-    lists = _lists(features, statistics, len(weights))
+    lists = checked_lists(features, statistics, len(weights))
     step, score, corners, surface = scoring.line_search(
         lists, weights.tolist(), direction.tolist(), threads
     )
@@ -124,15 +124,15 @@ def optimize_weights(
     """
     if not (0 <= restarts <= _MAX_RANDOM_DRAWS and 0 <= random_directions <= _MAX_RANDOM_DRAWS):
         raise InputError(f"restarts and random_directions must be from 0 to {_MAX_RANDOM_DRAWS}")
-    weights = _vector(weights, "weights")
-    lists = _lists(features, statistics, len(weights))
+    weights = checked_vector(weights, "weights")
+    lists = checked_lists(features, statistics, len(weights))
     best, score, initial_score = scoring.optimize_weights(
         lists, weights.tolist(), restarts, random_directions, seed % 2**64, threads
     )
     return Optimum(np.array(best), score, initial_score)
 
 
-def _lists(
+def checked_lists(
     features: Sequence[ArrayLike], statistics: Sequence[ArrayLike], feature_count: int
 ) -> list[tuple[Array, Array]]:
     if len(features) != len(statistics):
@@ -168,7 +168,7 @@ def _lists(
     return lists
 
 
-def _vector(values: ArrayLike, name: str) -> Array:
+def checked_vector(values: ArrayLike, name: str) -> Array:
     vector = _numbers(values, name)
     if vector.ndim != 1:
         raise InputError(f"{name} must have one number for each feature")

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
+from sys import intern
 from typing import TYPE_CHECKING
 
 from groundmt import _native
@@ -52,7 +53,7 @@ class NBestList:
             if (length := len(text.split())) > MAX_TOKENS:
                 raise InputError(f"a hypothesis has {length:,} tokens; the limit is {MAX_TOKENS:,}")
             if self.originals.setdefault(text, entry).text == entry.text:
-                features = {f"Given:{name}": value for name, value in entry.features.items()}
+                features = {intern(f"Given:{n}"): value for n, value in entry.features.items()}
                 score = -math.log(rank) if entry.score is None else entry.score
                 self.rows.append((text, features | {SCORE: score, LENGTH: length}))
 
@@ -117,8 +118,8 @@ class _WordNodes:
         return self._numbers[key]
 
 
-def ranked(forest: Forest, weights: Weights, k: int = MAX_K) -> KBest:
-    return Forest.from_native(forest.native.reweighted(weights.native)).kbest(k)
+def ranked(forest: Forest, weights: Weights, k: int = MAX_K, *, distinct: bool = True) -> KBest:
+    return Forest.from_native(forest.native.reweighted(weights.native)).kbest(k, distinct=distinct)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -144,16 +144,17 @@ def _tune(
             given.rows = [row for row in given.rows if row[0] in rewards]
             judges.append(partial(_looked_up, rewards))
     sparse = optimizer != "mert"
-    forests = [
-        given.forest(start.scales, sparse=sparse, words=start.word_features) for given in lists
-    ]
 
     def sheets(named: dict[str, float], _: object) -> Iterator["Sheet"]:
+        forests = (
+            given.forest(start.scales, sparse=sparse, words=start.word_features) for given in lists
+        )
         weights = Weights(named)
-        return sheets_of((ranked(forest, weights) for forest in forests), judges)
+        # A text that is listed twice may win by either entry's features.
+        return sheets_of((ranked(forest, weights, distinct=False) for forest in forests), judges)
 
     settings |= {"optimizer": optimizer, "seed": seed, "threads": threads}
-    return tune_weights(sheets, start.weights, sparse_features=sparse, **settings)
+    return tune_weights(sheets, start.weights, sparse_features=sparse, fixed_lists=True, **settings)
 
 
 def _looked_up(rewards: dict[str, float], entries: KBest) -> list[float]:

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from math import log2
 
 import numpy as np
@@ -38,8 +38,8 @@ class Columns:
         named = {name: weight for name, weight in zip(self._numbers, tuned, strict=False) if weight}
         return named | {name: scale * weight for name, weight in self._fixed.items()}
 
-    def dense_axes(self) -> list[dict[str, float]]:
-        return [{name: 1.0} for name in self._numbers if not is_sparse_feature(name)]
+    def dense_axes(self) -> Iterator[dict[str, float]]:
+        return ({name: 1.0} for name in self._numbers if not is_sparse_feature(name))
 
     def pool(self, sheets: Iterable[Sheet]) -> Pool:
         """In one matrix: making one for each list is slow."""

@@ -69,8 +69,8 @@ def tune(
         with workers.holding(job := partial(decoding.on_worker, weights, axes)):
             yield from chain.from_iterable(workers.map(job, parts_of(cases)))
 
-    def sheets(weights: _Weights, axes: list[_Weights]) -> Iterator[Sheet]:
-        for position, sheet in enumerate(decoded(weights, axes)):
+    def sheets(weights: _Weights, axes: Iterable[_Weights]) -> Iterator[Sheet]:
+        for position, sheet in enumerate(decoded(weights, list(axes) if envelopes else [])):
             if worths:
                 sheet = sheet._replace(statistics=list(map(worths[position], sheet.texts)))
             yield sheet

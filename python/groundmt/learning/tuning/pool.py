@@ -60,6 +60,9 @@ class Pool:
             return cls(csr_array((0, 0)), np.empty((0, 1)), np.empty(0, np.intp))
         return cls(_stacked(tables), np.vstack(statistics), np.concatenate(sentences))
 
+    def only(self, rows: NDArray[np.intp]) -> Self:
+        return type(self)(self.features[rows], self.statistics[rows], self.sentences[rows])
+
     def merged(self, newer: Self) -> Self:
         """Entries of a sentence with the same features and statistics are kept once."""
         firsts = np.unique(np.concatenate([self._hashes, newer._hashes]), return_index=True)[1]
@@ -71,9 +74,9 @@ class Pool:
         sentences = np.concatenate([self.sentences, newer.sentences[added]])
         rows = np.concatenate([own, np.arange(len(self.sentences), len(sentences))])
         rows = rows[np.argsort(sentences[rows], kind="stable")]
-        features = _stacked([self.features, newer.features[added]])[rows]
+        features = _stacked([self.features, newer.features[added]])
         statistics = np.vstack([self.statistics, newer.statistics[added]])
-        return type(self)(features, statistics[rows], sentences[rows])
+        return type(self)(features, statistics, sentences).only(rows)
 
     @cached_property
     def _hashes(self) -> NDArray[np.uint64]:

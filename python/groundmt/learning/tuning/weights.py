@@ -29,11 +29,12 @@ def find_optimizer(name: str) -> Optimizer:
 
 
 def tune_weights(
-    sheets: Callable[[dict[str, float], list[dict[str, float]]], Iterable[Sheet]],
+    sheets: Callable[[dict[str, float], Iterable[dict[str, float]]], Iterable[Sheet]],
     weights: Mapping[str, float],
     *,
     optimizer: str = "mert",
     sparse_features: bool = False,
+    fixed_lists: bool = False,
     iterations: int = ITERATIONS,
     seed: int = 0,
     threads: int | None = None,
@@ -41,12 +42,14 @@ def tune_weights(
     """Of all the weights that `sheets` was given, those whose lists began best.
 
     It also gets the axis of every dense feature, and gives a sheet for each sentence. Without
-    `sparse_features`, the weights of the decoder's sparse features keep their proportions.
+    `sparse_features`, the weights of the decoder's sparse features keep their proportions. With
+    `fixed_lists`, weights change only the order of the entries, so `sheets` is called once.
     """
     if optimizer == "mert" and sparse_features:
         raise InputError("MERT cannot tune sparse features; choose mira, pro or xbleu")
     optimize = partial(mert, threads=threads) if optimizer == "mert" else find_optimizer(optimizer)
     columns = Columns(weights, sparse_features)
+    fixed: Pool | None = None
 
     def judged_pool(vector: Array) -> Pool:
         return columns.pool(sheets(columns.named(vector), columns.dense_axes()))
@@ -57,9 +60,13 @@ def tune_weights(
     with progress.step(f"Tuning with {optimizer}", iterations + 1) as advance:
 
         def decode(vector: Array) -> Pool:
-            pool = checkpoints.step(
-                "lists", lambda: judged_pool(vector), columns.dump, columns.load
-            )
+            nonlocal fixed
+            if fixed:
+                pool = fixed.only(fixed.winners(vector))
+            else:
+                decoded = partial(judged_pool, vector)
+                pool = checkpoints.step("lists", decoded, columns.dump, columns.load)
+                fixed = pool if fixed_lists else None
             advance(1)
             return pool
 

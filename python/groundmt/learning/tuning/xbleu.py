@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from groundmt.learning.line_search import Array
+from groundmt.learning.line_search import Array, checked_lists, checked_vector
 from groundmt.learning.tuning.descent import minimize_near
 from groundmt.learning.tuning.pool import Candidates, Pool
 
@@ -35,8 +35,9 @@ def expected_score(
     An entry's probability is proportional to exp(model score). The objective is the logarithm of
     the BLEU of the expected statistics, from 0 to 1, or else the mean expected gain.
     """
-    pool = Pool.of([Candidates(*pair) for pair in zip(features, statistics, strict=True)])
-    return _expectation(pool, np.asarray(weights, dtype=np.float64))
+    weights = checked_vector(weights, "weights")
+    lists = checked_lists(features, statistics, len(weights))
+    return _expectation(Pool.of([Candidates(*pair) for pair in lists]), weights)
 
 
 def _expectation(pool: Pool, weights: Array) -> tuple[float, Array]:
