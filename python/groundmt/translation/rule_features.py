@@ -1,5 +1,6 @@
 """Users' own features of rules, written as Python functions."""
 
+import marshal
 from collections.abc import Callable, Sequence
 from threading import RLock
 from typing import Self
@@ -32,8 +33,9 @@ class RuleFeature:
         return type(self), (self.name, self.function)
 
     def _value(self, plain: "_native.PlainRule") -> float:
-        # A 64-bit hash takes a tenth of the memory of the rule.
-        if (key := hash(repr(plain))) not in self._known:
+        # A 64-bit hash takes a tenth of the rule's memory. From version 3 on, marshal's bytes
+        # would also depend on which objects are shared.
+        if (key := hash(marshal.dumps(plain, 2))) not in self._known:
             self._known[key] = self._checked(Rule.from_plain(plain))
         return self._known[key]
 

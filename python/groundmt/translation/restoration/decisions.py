@@ -1,9 +1,10 @@
 """Rules with exceptions, learned as in Brill (1995) but in a fixed order of templates."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from operator import attrgetter
+from itertools import compress
+from operator import attrgetter, ne
 from typing import Any, Self
 
 Context = tuple[str, ...]
@@ -48,23 +49,25 @@ class DecisionList:
         tables: Tables = {}
         for template, least_gain in templates.items():
             keys = list(map(_key_of(template), contexts))
-            rows = list(zip(keys, answers, guesses, counted.values(), strict=True))
-            if table := _corrections(rows, least_gain):
+            mistaken = set(compress(keys, map(ne, answers, guesses)))
+            rows = zip(keys, answers, guesses, counted.values(), strict=True)
+            if table := _corrections(compress(rows, map(mistaken.__contains__, keys)), least_gain):
                 tables[template] = table
                 guesses = list(map(table.get, keys, guesses))
         return cls(tables)
 
 
-def _corrections(rows: list[tuple[str, str, str | None, int]], least_gain: int) -> dict[str, str]:
-    mistaken = {key for key, answer, guess, _ in rows if answer != guess}
-    votes: Counter[tuple[str, str]] = Counter()
-    right: Counter[str] = Counter()
+def _corrections(
+    rows: Iterable[tuple[str, str, str | None, int]], least_gain: int
+) -> dict[str, str]:
+    """Each row is a key, the right answer, the guess so far, and how many cases are like that."""
+    votes: dict[tuple[str, str], int] = defaultdict(int)
+    right: dict[str, int] = defaultdict(int)
     for key, answer, guess, count in rows:
-        if key in mistaken:
-            votes[key, answer] += count
-            right[key] += count * (answer == guess)
+        votes[key, answer] += count
+        right[key] += count * (answer == guess)
     table: dict[str, str] = {}
-    for (key, answer), count in votes.most_common():
+    for (key, answer), count in Counter(votes).most_common():
         if count - right[key] >= least_gain:
             table.setdefault(key, answer)
     return table

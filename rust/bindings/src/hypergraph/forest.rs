@@ -4,15 +4,28 @@ use groundmt_hypergraph::semiring::{self, Count, LogSum, Semiring, Viterbi};
 use groundmt_hypergraph::{FeatureMatrix, FeatureSummer, ForestBuilder, NodeId, Target};
 use groundmt_text::Error;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use rayon::prelude::*;
 
 use super::{KBest, Weights};
 use crate::runtime::{OrRaise, run};
 
-#[derive(FromPyObject, IntoPyObject)]
+#[derive(IntoPyObject)]
 enum PlainTarget {
     Word(String),
     Tail(u32),
+}
+
+/// The derived conversion would build an exception for each tail, in trying it as a word first.
+impl FromPyObject<'_, '_> for PlainTarget {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        match object.is_instance_of::<PyString>() {
+            true => object.extract().map(Self::Word),
+            false => object.extract().map(Self::Tail),
+        }
+    }
 }
 
 type Features = Vec<(String, f32)>;
