@@ -35,7 +35,8 @@ class RuleFeature:
     def _value(self, plain: "_native.PlainRule") -> float:
         # A 64-bit hash takes a tenth of the rule's memory. From version 3 on, marshal's bytes
         # would also depend on which objects are shared.
-        if (key := hash(marshal.dumps(plain, 2))) not in self._known:
+        key = hash(marshal.dumps(plain, 2))  # type: ignore[arg-type]
+        if key not in self._known:
             self._known[key] = self._checked(Rule.from_plain(plain))
         return self._known[key]
 
