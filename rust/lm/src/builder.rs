@@ -1,11 +1,11 @@
 //! Builds a model from a list of n-grams with their weights, the shorter ones first.
 
+use groundmt_text::memory::prefetch;
 use groundmt_text::{Interrupt, Result, Vocabulary, WordId};
-use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use crate::LanguageModel;
-use crate::index::hash;
+use crate::continuations::Continuations;
 use crate::ngram::{IMPOSSIBLE, Key, MAX_NGRAMS, Ngram, NgramId, RESERVED, ROOT, Weight};
 
 /// An error says what is wrong with the n-gram.
@@ -33,17 +33,20 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn new(words: SmallVec<[WordId; 6]>, weights: Weights) -> Self {
-        Self { key: Key { context: words[0], suffix: ROOT }, words, weights }
+    pub fn new(words: &[WordId], weights: Weights) -> Self {
+        Self {
+            key: Key { context: words[0], suffix: ROOT },
+            words: SmallVec::from_slice(words),
+            weights,
+        }
     }
 }
 
 pub struct Builder {
     pub vocabulary: Vocabulary,
     ngrams: Vec<Ngram>,
-    last_words: Vec<WordId>,
-    /// For each length up to the order, the n-grams by their context and last word.
-    ids: Vec<HashTable<NgramId>>,
+    /// For each length up to the order.
+    ids: Vec<Continuations>,
     marker_is_listed: [bool; RESERVED.len()],
 }
 
@@ -54,8 +57,7 @@ impl Builder {
         Self {
             vocabulary: RESERVED.into_iter().collect(),
             ngrams,
-            last_words: (0..RESERVED.len() as WordId).collect(),
-            ids: vec![HashTable::new(); order + 1],
+            ids: vec![Continuations::with_capacity(0); order + 1],
             marker_is_listed: Default::default(),
         }
     }
@@ -66,38 +68,45 @@ impl Builder {
             Some(is_listed @ false) => *is_listed = true,
             _ if (id as usize) < self.ngrams.len() => return Err(TWICE),
             _ if id as usize >= MAX_NGRAMS => return Err(TOO_MANY),
-            _ => {
-                self.ngrams.push(Ngram::default());
-                self.last_words.push(id);
-            }
+            _ => self.ngrams.push(Ngram::default()),
         }
         self.set_weights(id, 1, weights)
     }
 
     /// Makes room for the n-grams of an order, before the first is added.
     pub fn reserve(&mut self, length: usize, count: usize) {
-        if self.ids[length].is_empty() {
+        if self.ids[length].len() == 0 {
             self.ids[length] =
-                HashTable::with_capacity(count.min(CREDIBLE_GROWTH * self.ngrams.len()));
+                Continuations::with_capacity(count.min(CREDIBLE_GROWTH * self.ngrams.len()));
         }
     }
 
     /// Looks up contexts and suffixes, a word at a time, so that no search waits for another.
     pub fn locate(&self, entries: &mut [Entry], length: usize) {
-        for last in 1..length - 1 {
+        for (last, ids) in (1..length - 1).zip(&self.ids[2..]) {
+            entries.iter().for_each(|entry| ids.prefetch(entry.key.context, entry.words[last]));
             for Entry { words, key, .. } in &mut *entries {
-                key.context = self.find(key.context, words[last], last + 1).unwrap_or(ROOT);
+                key.context = ids.find(key.context, words[last]);
             }
         }
-        for Entry { words, key, .. } in entries {
-            let (context, word) =
-                (self.ngrams[key.context as usize].key().suffix, words[length - 1]);
-            key.suffix = if length == 2 {
-                word
-            } else {
-                self.find(context, word, length - 1).unwrap_or(ROOT)
-            };
+        let ids = &self.ids[length - 1];
+        entries.iter().for_each(|entry| prefetch(&self.ngrams[entry.key.context as usize]));
+        for Entry { words, key, .. } in &mut *entries {
+            // For now, the context of the suffix.
+            key.suffix = self.ngrams[key.context as usize].key().suffix;
+            ids.prefetch(key.suffix, words[length - 1]);
         }
+        for Entry { words, key, .. } in entries {
+            key.suffix =
+                if length == 2 { words[1] } else { ids.find(key.suffix, words[length - 1]) };
+        }
+    }
+
+    /// Fetches what adding a located entry will read.
+    pub fn prefetch(&self, Entry { words, key, .. }: &Entry) {
+        self.ids[words.len()].prefetch(key.context, words[words.len() - 1]);
+        prefetch(&self.ngrams[key.context as usize]);
+        prefetch(&self.ngrams[key.suffix as usize]);
     }
 
     pub fn add(&mut self, Entry { words, weights, key }: &Entry) -> Outcome {
@@ -112,7 +121,7 @@ impl Builder {
             key.suffix =
                 self.intern(self.ngrams[key.context as usize].key().suffix, word, length - 1);
         }
-        if self.find(key.context, word, length).is_some() {
+        if self.ids[length].find(key.context, word) != ROOT {
             return Err(TWICE);
         }
         let id = self.push(key, word, length);
@@ -120,8 +129,8 @@ impl Builder {
     }
 
     pub fn finish(self, interrupt: &Interrupt) -> Result<LanguageModel> {
-        let (order, bigram_count) = (self.order(), self.ids.get(2).map_or(0, HashTable::len));
-        drop((self.ids, self.last_words));
+        let (order, bigram_count) = (self.order(), self.ids.get(2).map_or(0, Continuations::len));
+        drop(self.ids);
         LanguageModel::new(order, self.vocabulary, self.ngrams, bigram_count, interrupt)
     }
 
@@ -139,38 +148,30 @@ impl Builder {
         Ok(())
     }
 
-    #[inline]
-    fn find(&self, context: NgramId, word: WordId, length: usize) -> Option<NgramId> {
-        let is_match = |&id: &NgramId| {
-            (self.ngrams[id as usize].key().context, self.last_words[id as usize])
-                == (context, word)
-        };
-        self.ids[length].find(hash(context, word), is_match).copied()
-    }
-
     /// Fills the gaps that pruning leaves.
     fn intern(&mut self, context: NgramId, word: WordId, length: usize) -> NgramId {
         if context == ROOT {
             return word;
         }
-        self.find(context, word, length).unwrap_or_else(|| {
-            let suffix = self.intern(self.ngrams[context as usize].key().suffix, word, length - 1);
-            self.push(Key { context, suffix }, word, length)
-        })
+        match self.ids[length].find(context, word) {
+            ROOT => {
+                let shorter = self.ngrams[context as usize].key().suffix;
+                let suffix = self.intern(shorter, word, length - 1);
+                self.push(Key { context, suffix }, word, length)
+            }
+            id => id,
+        }
     }
 
     /// The new n-gram has its suffix's weights, with which it changes no score.
     fn push(&mut self, key: Key, word: WordId, length: usize) -> NgramId {
-        let Self { ngrams, last_words, .. } = self;
+        let ngrams = &mut self.ngrams;
         let Ngram { probability, backoffs, .. } = ngrams[key.suffix as usize];
         ngrams[key.context as usize].mark_right(true);
         ngrams[key.suffix as usize].mark_left(true);
         let id = ngrams.len() as NgramId;
         ngrams.push(Ngram::new(key, probability, backoffs));
-        last_words.push(word);
-        let rehash =
-            |&id: &NgramId| hash(ngrams[id as usize].key().context, last_words[id as usize]);
-        self.ids[length].insert_unique(hash(key.context, word), id, rehash);
+        self.ids[length].insert(key.context, word, id);
         id
     }
 }

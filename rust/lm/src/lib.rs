@@ -2,6 +2,7 @@
 
 mod arpa;
 mod builder;
+mod continuations;
 mod estimation;
 mod fragment;
 mod index;

@@ -34,6 +34,19 @@ impl WordCache {
         look_up: impl Fn(&mut V, &str) -> WordId,
         ids: &mut Vec<WordId>,
     ) {
+        self.number_split(line, tokens, vocabulary, look_up, ids);
+    }
+
+    /// As `number`, for a format with its own white space, of which U+0020 must be part.
+    #[inline]
+    pub fn number_split<'a, V: Borrow<Vocabulary>, Words: Iterator<Item = &'a str>>(
+        &self,
+        line: &'a str,
+        split: impl Fn(&'a str) -> Words,
+        vocabulary: &mut V,
+        look_up: impl Fn(&mut V, &str) -> WordId,
+        ids: &mut Vec<WordId>,
+    ) {
         let mut pieces = [Piece::default(); BATCH];
         let mut start = 0;
         while start < line.len() {
@@ -53,7 +66,7 @@ impl WordCache {
                     ids.push(guess);
                     continue;
                 }
-                for word in tokens(&line[piece.start..][..piece.length]) {
+                for word in split(&line[piece.start..][..piece.length]) {
                     let id = look_up(vocabulary, word);
                     self.slot(piece).store(id, Relaxed);
                     ids.push(id);

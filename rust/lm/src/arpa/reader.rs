@@ -1,6 +1,5 @@
-use groundmt_text::{Error, Interrupt, Result, Vocabulary};
+use groundmt_text::{Error, Interrupt, Result, Vocabulary, WordCache, WordId};
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
 use super::looks_like_marker;
 use crate::builder::{Builder, Entry, Weights};
@@ -8,6 +7,7 @@ use crate::ngram::{END, IMPOSSIBLE, RESERVED, START, UNKNOWN, WEIGHT_SCALE, Weig
 use crate::{LanguageModel, MAX_ORDER};
 
 const LINES_PER_TASK: usize = 256;
+const UNLISTED: WordId = WordId::MAX;
 const MOST_LETTERS_SHOWN: usize = 100;
 
 /// A line that is not blank, with its number.
@@ -24,6 +24,7 @@ pub struct ArpaReader {
     /// Held until all are known, as `<UNK>` is the unknown word only where there is no `<unk>`.
     unigrams: Vec<(usize, String, Weights)>,
     has_lower_case_unknown: bool,
+    word_cache: WordCache,
     builder: Option<Builder>,
 }
 
@@ -123,9 +124,10 @@ impl ArpaReader {
     }
 
     fn read_unigram(&mut self, line: Line) -> Result<()> {
-        let (words, weights) = parse(line, 1)?;
-        self.has_lower_case_unknown |= words[0] == "<unk>";
-        self.unigrams.push((line.0, words[0].into(), weights));
+        let weights = parse(line, 1, |text| text.split_ascii_whitespace().count())?;
+        let word: String = words_of(line, 1).collect();
+        self.has_lower_case_unknown |= word == "<unk>";
+        self.unigrams.push((line.0, word, weights));
         self.listed[0] += 1;
         Ok(())
     }
@@ -133,8 +135,10 @@ impl ArpaReader {
     fn read_ngrams(&mut self, lines: &[Line], length: usize) -> Result<()> {
         let mut builder = self.builder.take().expect("the unigrams come first");
         let resolve = |lines: &[Line]| {
-            let entries = lines.iter().map(|&line| self.entry(line, length, &builder.vocabulary));
-            let mut entries = entries.collect::<Result<Vec<Entry>>>()?;
+            let (mut entries, mut ids) = (Vec::with_capacity(lines.len()), Vec::new());
+            for &line in lines {
+                entries.push(self.entry(line, length, &builder.vocabulary, &mut ids)?);
+            }
             builder.locate(&mut entries, length);
             Ok(entries)
         };
@@ -142,9 +146,11 @@ impl ArpaReader {
             lines.par_chunks(LINES_PER_TASK).map(resolve).collect();
         builder.reserve(length, self.promised[length - 1]);
         for (entries, lines) in tasks.into_iter().zip(lines.chunks(LINES_PER_TASK)) {
-            for (entry, &line) in entries?.iter().zip(lines) {
+            let entries = entries?;
+            entries.iter().for_each(|entry| builder.prefetch(entry));
+            for (entry, &line) in entries.iter().zip(lines) {
                 if let Err(problem) = builder.add(entry) {
-                    let words = parse(line, length)?.0.join(" ");
+                    let words = words_of(line, length).collect::<Vec<_>>().join(" ");
                     return Err(Error::at_line(line.0, format!("'{words}' {problem}")));
                 }
             }
@@ -154,12 +160,25 @@ impl ArpaReader {
         Ok(())
     }
 
-    fn entry(&self, line: Line, length: usize, vocabulary: &Vocabulary) -> Result<Entry> {
-        let (words, weights) = parse(line, length)?;
-        let mut ids = SmallVec::new();
-        for word in words {
-            let unlisted = || Error::at_line(line.0, format!("'{word}' is not among the 1-grams"));
-            ids.push(vocabulary.id(self.unescape(word)).ok_or_else(unlisted)?);
+    /// `ids` is scratch space.
+    fn entry(
+        &self,
+        line: Line,
+        length: usize,
+        mut vocabulary: &Vocabulary,
+        ids: &mut Vec<WordId>,
+    ) -> Result<Entry> {
+        let look_up =
+            |known: &mut &Vocabulary, word: &str| known.id(self.unescape(word)).unwrap_or(UNLISTED);
+        ids.clear();
+        let weights = parse(line, length, |text| {
+            let (before, split) = (ids.len(), str::split_ascii_whitespace);
+            self.word_cache.number_split(text, split, &mut vocabulary, look_up, ids);
+            ids.len() - before
+        })?;
+        if let Some(position) = ids.iter().position(|&id| id == UNLISTED) {
+            let word: String = words_of(line, length).skip(position).take(1).collect();
+            return Err(Error::at_line(line.0, format!("'{word}' is not among the 1-grams")));
         }
         Ok(Entry::new(ids, weights))
     }
@@ -191,9 +210,16 @@ impl ArpaReader {
     }
 }
 
-/// The words and weights on an n-gram's line.
-fn parse((number, line): Line<'_>, length: usize) -> Result<(SmallVec<[&str; 8]>, Weights)> {
-    let mut fields = line.split_ascii_whitespace();
+fn words_of((_, line): Line<'_>, length: usize) -> impl Iterator<Item = &str> {
+    line.split_ascii_whitespace().skip(1).take(length)
+}
+
+/// The weights on an n-gram's line. `take_words` gets its words in stretches, and counts them.
+fn parse<'a>(
+    (number, line): Line<'a>,
+    length: usize,
+    mut take_words: impl FnMut(&'a str) -> usize,
+) -> Result<Weights> {
     let weight = |field: &str| match field.parse::<f64>() {
         Ok(log10) if log10 <= 100.0 => {
             Ok(((log10 * WEIGHT_SCALE).round() as Weight).max(IMPOSSIBLE))
@@ -203,14 +229,22 @@ fn parse((number, line): Line<'_>, length: usize) -> Result<(SmallVec<[&str; 8]>
             format!("expected a log10 weight of at most 100, not '{field}'"),
         )),
     };
-    let probability = weight(fields.next().unwrap_or_default())?;
-    let words: SmallVec<_> = fields.by_ref().take(length).collect();
-    let backoff = fields.next();
-    if words.len() < length || fields.next().is_some() {
-        let expected = format!("a log probability, a {length}-gram and perhaps a backoff weight");
-        // Escaped, so that a no-break space between the words shows.
-        let found: String = line.chars().take(MOST_LETTERS_SHOWN).collect();
-        return Err(Error::at_line(number, format!("expected {expected}, not {found:?}")));
+    let is_space = |byte: u8| byte.is_ascii_whitespace();
+    let (first, rest) = line.split_at(line.bytes().position(is_space).unwrap_or(line.len()));
+    let (middle, last) = rest.split_at(rest.bytes().rposition(is_space).map_or(0, |at| at + 1));
+    let probability = weight(first)?;
+    // Only the count of the words before it tells whether the last field is a word.
+    match take_words(middle.trim_ascii()) {
+        count if count == length => Ok(Weights { probability, backoff: weight(last)? }),
+        count if count + 1 == length && take_words(last) == 1 => {
+            Ok(Weights { probability, backoff: 0 })
+        }
+        _ => {
+            let expected =
+                format!("a log probability, a {length}-gram and perhaps a backoff weight");
+            // Escaped, so that a no-break space between the words shows.
+            let found: String = line.chars().take(MOST_LETTERS_SHOWN).collect();
+            Err(Error::at_line(number, format!("expected {expected}, not {found:?}")))
+        }
     }
-    Ok((words, Weights { probability, backoff: backoff.map_or(Ok(0), weight)? }))
 }
