@@ -1,16 +1,16 @@
 """Runs rules from the bottom up, by semi-naive evaluation (Bancilhon 1986)."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from groundmt.errors import naming
-from groundmt.query.arithmetic import Bindings, substitute
 from groundmt.query.limits import Budget
 from groundmt.query.prolog import Solver
 from groundmt.query.relations import Relation, Row
 from groundmt.query.schema import Schema, Signature, signature_of
 from groundmt.query.tables import Table
-from groundmt.query.terms import Compound, Term, variables_of
+from groundmt.query.terms import Compound, Term, size, variables_of
 
 
 class Rule(NamedTuple):
@@ -69,11 +69,19 @@ def _heads(head: Compound, table: Table, budget: Budget) -> Collection[Row]:
     if head.arguments == table.variables:
         return table.rows
 
-    def instance(part: Term, solution: Bindings) -> Term:
-        value = substitute(part, solution)
-        return budget.admit(value) if isinstance(part, Compound) else value
+    budget.spend(len(table.rows) * sum(size(part) - 1 for part in head.arguments))
+    columns = [_instances(part, table) for part in head.arguments]
+    for part, column in zip(head.arguments, columns, strict=True):
+        if isinstance(part, Compound):
+            budget.admit(column)
+    return list(zip(*columns, strict=True))
 
-    return [
-        tuple([instance(part, solution) for part in head.arguments])
-        for solution in map(table.bindings, table.rows)
-    ]
+
+def _instances(part: Term, table: Table) -> list[Term]:
+    """What a part of a rule's head is in each row."""
+    if isinstance(part, Compound) and part.arguments:
+        arguments = zip(*[_instances(one, table) for one in part.arguments], strict=True)
+        return [Compound(part.name, own) for own in arguments]
+    if part in table.variables:
+        return list(map(itemgetter(table.variables.index(part)), table.rows))
+    return [part] * len(table.rows)

@@ -1,5 +1,8 @@
 """What keeps one query from running for ever."""
 
+from collections.abc import Iterable
+from itertools import chain
+
 from groundmt.errors import InputError
 from groundmt.query.terms import MAX_DEPTH, Compound, Term
 
@@ -35,16 +38,14 @@ class Budget:
         if self._spent > self._limit:
             raise QueryError(f"stopped at the limit of {self._limit:,} steps")
 
-    def admit(self, made: Term) -> Term:
-        """Goes level by level, since a term that repeats its parts can be too large to walk."""
-        level, parts = [made], 1
-        for _ in range(MAX_DEPTH + 1):
-            below = [term.arguments for term in level if isinstance(term, Compound)]
-            parts += sum(map(len, below))
-            if parts > MAX_PARTS:
-                break
-            if not below:
-                self.spend(parts)
-                return made
-            level = [term for arguments in below for term in arguments]
-        raise QueryError(f"made a term of over {MAX_PARTS:,} parts or {MAX_DEPTH} levels")
+    def admit(self, made: Iterable[Term]) -> None:
+        """Measures level by level, since a term that repeats its parts can be too large to walk."""
+        for term in made:
+            level, parts, depth = [term], 1, 0
+            while below := [part.arguments for part in level if isinstance(part, Compound)]:
+                parts, depth = parts + sum(map(len, below)), depth + 1
+                if parts > MAX_PARTS or depth > MAX_DEPTH:
+                    limits = f"{MAX_PARTS:,} parts or {MAX_DEPTH} levels"
+                    raise QueryError(f"made a term of over {limits}")
+                level = list(chain.from_iterable(below))
+            self.spend(parts)

@@ -45,18 +45,26 @@ class Program:
     def read(self, text: str, source: object) -> None:
         with naming(source):
             for line, clause in read_clauses(text):
-                with naming(f"line {line}"):
-                    self._add(clause, f"{source}: line {line}")
+                if (
+                    isinstance(clause, Compound)
+                    and clause.name != ":-"
+                    and not variables_of(clause)
+                ):
+                    signature = signature_of(clause)
+                    if signature not in self.facts:
+                        self.facts[signature] = set()
+                        self._first_places[signature] = f"{source}: line {line}"
+                    self.facts[signature].add(clause.arguments)
+                else:
+                    with naming(f"line {line}"):
+                        self._add_rule(clause, f"{source}: line {line}")
 
-    def _add(self, clause: Term, place: str) -> None:
+    def _add_rule(self, clause: Term, place: str) -> None:
         match clause:
             case Compound(":-", (directive,)):
                 self._direct(directive, place)
             case Compound(":-", (Compound() as head, body)):
                 self._rules.setdefault(signature_of(head), []).append(Rule(place, head, body))
-            case Compound(name, row) if name != ":-" and not variables_of(clause):
-                self.facts.setdefault((name, len(row)), set()).add(row)
-                self._first_places.setdefault((name, len(row)), place)
             case _:
                 raise InputError(
                     "expected a rule, or a fact without variables (quote a name that has a capital)"

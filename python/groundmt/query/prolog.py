@@ -189,14 +189,16 @@ class Solver:
     def _generate(self, name: str, left: Term, right: Term, table: Table) -> Table:
         keys = table.project(variables_of(right))
         self._budget.spend(len(keys.rows) * size(right))
-        # The items of a list in a variable were there before.
-        is_made = name == "member" and isinstance(right, Compound)
-        rows = {
-            (*key, self._budget.admit(value) if is_made else value)
+        rows = [
+            (*key, value)
             for key in keys.rows
             for value in arithmetic.values(name, right, keys.bindings(key))
-        }
-        return table.join(*self._select([*keys.variables, left], Relation(rows)), self._budget)
+        ]
+        # The items of a list in a variable were there before.
+        if name == "member" and isinstance(right, Compound):
+            self._budget.admit(row[-1] for row in rows)
+        found = Relation(set(rows))
+        return table.join(*self._select([*keys.variables, left], found), self._budget)
 
 
 def _distinct(variables: Iterable[Variable]) -> list[Variable]:

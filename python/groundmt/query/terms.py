@@ -2,8 +2,9 @@
 
 import math
 import re
+from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple, NoReturn, TypeAlias
 
 from groundmt.errors import InputError
@@ -67,14 +68,14 @@ def read_term(text: str) -> Term:
 def read_clauses(text: str) -> Iterator[tuple[int, Term]]:
     """Each clause of a program, with the number of the line on which it starts."""
     reader = _Reader(text)
-    line, counted = 1, 0
-    for position, token in enumerate(_TOKEN.finditer(text)):
-        if position == reader.position and token[1]:
-            line += text.count("\n", counted, token.start(1))
-            counted = token.start(1)
-            clause = reader.clause()
-            reader.expect(".", "a full stop")
-            yield line, clause
+    matches, line, counted = _TOKEN.finditer(text), 1, 0
+    while (first := next(matches))[1]:
+        line += text.count("\n", counted, first.start(1))
+        counted, position = first.start(1), reader.position
+        clause = reader.clause()
+        reader.expect(".", "a full stop")
+        yield line, clause
+        deque(islice(matches, reader.position - position - 1), maxlen=0)
 
 
 def write_term(term: Term) -> str:
@@ -96,7 +97,10 @@ def write_term(term: Term) -> str:
 def variables_of(term: Term) -> list[Variable]:
     """The named variables of a term, each once, in order of appearance."""
     if isinstance(term, Compound):
-        return list(dict.fromkeys([v for part in term.arguments for v in variables_of(part)]))
+        inner = [
+            variables_of(part) for part in term.arguments if isinstance(part, (Variable, Compound))
+        ]
+        return list(dict.fromkeys(chain.from_iterable(inner))) if inner else []
     return [term] if isinstance(term, Variable) and term != ANONYMOUS else []
 
 
