@@ -1,8 +1,10 @@
 import json
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -151,6 +153,17 @@ def test_entities_may_be_a_dictionary():
     assert "stateid(york)" in parser.parse("what is the capital of york")
 
 
+def test_a_long_list_of_names_is_known_in_full():
+    entities = [(f"land{number}", f"stateid(land{number})") for number in range(6000)]
+    parser = train(DEMO, DEMO.train_ids[::3], entities=[*DEMO.entities, *entities])
+    assert "stateid(land5999)" in parser.parse("what is the capital of land5999")
+
+
+def test_any_iterables_will_do_and_numpy_numbers():
+    parser = gmt.train_parser(iter("ab"), np.array(["x", "y"]), seed=np.int64(1))
+    assert parser.parse(np.array(["a", "b"])) == ["x", "y"]
+
+
 def test_queries_beyond_the_rules_are_memorised_with_a_warning(caplog):
     queries = [f"a(b(c(d(e({name}), f(g)), h(i)), j(k)))" for name in ("x", "y", "z")]
     parser = gmt.train_parser(["x", "y", "z"], queries)
@@ -162,12 +175,19 @@ def test_queries_beyond_the_rules_are_memorised_with_a_warning(caplog):
     ("questions", "queries", "options", "message"),
     [
         (["a", "b"], ["x"], {}, "2 questions but 1 queries"),
-        ("ab", "xy", {}, "not a string"),
+        ("ab", "xy", {}, "expected a list"),
         (["a", "", "c " * 51], ["x", "y", "z"], {}, "at least 2 questions"),
         (["a", "b"], ["x", "f(y"], {}, "query 2: column 4"),
         (["a", "b"], ["x", "y"], {"entities": [("n", "f(")]}, "entity 'n'"),
         (["a", "b"], ["x", "y"], {"entities": ["texas"]}, "a name and its term"),
-        (["a", None], ["x", "y"], {}, "question 2 is None"),
+        (["a", None], ["x", "y"], {}, "question 2: expected a sentence as a string, not None"),
+        (["a", "b"], ["x", "'\ud83d'"], {}, "query 2: .* lone surrogate"),
+        (Path("train.en"), ["x", "y"], {}, "a list with a question for each pair"),
+        (["a", "b"], {"x", "y"}, {}, "a list with a query for each pair"),
+        (["a", "b"], ["x", "y"], {"entities": "names.tsv"}, "entities are pairs"),
+        (["a", "b"], ["x", "y"], {"entities": None}, "entities are pairs"),
+        (["a", "b"], ["x", "y"], {"entities": {"seven": 7}}, "a name and its term"),
+        (["a", "b"], ["x", "y"], {"seed": None}, "the seed must be a whole number"),
         (["a", "b"], ["x", "y"], {"syntax": "sparql"}, "the syntax must be one of"),
         (["a", "b"], ["SELECT 1", "SELECT 'y"], {}, "query 2, read as sql: column 8"),
         (["a", "b"], ["SELECT 1", "SELECT 2"], {"method": "grammar"}, "needs Prolog terms"),
@@ -210,5 +230,5 @@ def test_commands(cli, tmp_path):
         "answer(state(loc_1(cityid(yarrowick, _))))",
     ]
     (tmp_path / "names").write_text("\natlantis stateid(atlantis)\n")
-    assert "names, line 2: expected a name, a tab" in cli(*command, status=2).stderr
+    assert "names: line 2: expected a name, a tab" in cli(*command, status=2).stderr
     assert "is not a parser" in cli("parse", tmp_path, status=2).stderr

@@ -11,7 +11,8 @@ import groundmt as gmt
 from groundmt.data.nlmaps import load_nlmaps
 from groundmt.errors import InputError, ModelError
 from groundmt.query.sql_names import sqlite_entities
-from groundmt.semparse.syntaxes import canonical_query
+from groundmt.semparse.syntaxes import SYNTAXES, canonical_query
+from groundmt.semparse.syntaxes.nodes import blanked
 
 SYLLABLES = ["ka", "lo", "mi", "ru", "ten", "zor", "vy"]
 WORDS = ["".join(parts).title() for parts in product(SYLLABLES, repeat=3)]
@@ -120,6 +121,21 @@ def test_every_candidate_is_sql_that_runs_whatever_the_name(staff, pattern, name
             for query, _ in candidates:
                 assert query == canonical_query(query, "sql")
                 database.execute(query)
+
+
+@pytest.fixture(scope="module", params=["f(keyval('name','{}'),1)", '(f "{}" 1)', "f(A, '{}', A)"])
+def copier(request):
+    names = [name for name in NAMES if "'" not in name]
+    return gmt.train_parser(map("look {} up".format, names), map(request.param.format, names))
+
+
+@given(st.text("aB' \"(),.%\\", max_size=12) | st.text(max_size=8))
+def test_a_copied_name_is_one_constant_whatever_it_holds(copier, name):
+    def frame(query):
+        return blanked([SYNTAXES[copier.syntax].read(query)])
+
+    ((_, _, candidates),) = copier.engine.analyse([f"look X{name} up"], 20, 1)
+    assert {frame(query) for query, _ in candidates} == {frame(copier.teaching.pairs[0][1])}
 
 
 def test_s_expressions_take_new_and_listed_names():

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from contextlib import closing
 from contextvars import copy_context
+from functools import partial
 
 import pytest
 
@@ -55,10 +56,10 @@ def test_a_document_has_no_parse(parser):
     assert parser.parse(["how big is Ulm" + " " * 5_000, "word " * 10**6]) == [None, None]
 
 
-@pytest.mark.parametrize(("question", "message"), [(None, "as text"), ("\ud83d", "half a")])
+@pytest.mark.parametrize(("question", "message"), [(None, "a string"), ("\ud83d", "surrogate")])
 def test_a_question_must_be_text(parser, question, message):
     with pytest.raises(gmt.InputError, match=message):
-        parser.parse([question])
+        parser.parse(question)
 
 
 def test_half_an_emoji_in_a_file_is_found_before_any_report_is_written(tmp_path):
@@ -126,3 +127,10 @@ def test_a_cancelled_job_does_not_wait_for_the_names_of_a_long_table(sqlite):
         file.executemany("INSERT INTO t VALUES (?)", [("Ulm",)] * 50_000)
     with pytest.raises(KeyboardInterrupt):
         copy_context().run(cancelled, sqlite.entities)
+
+
+@pytest.mark.parametrize("method", ["grammar", "templates"])
+def test_a_cancelled_job_does_not_finish_training(method):
+    train = partial(gmt.train_parser, TOWNS, [f"size('{town}')" for town in TOWNS], method=method)
+    with pytest.raises(KeyboardInterrupt):
+        copy_context().run(cancelled, train)

@@ -11,7 +11,7 @@ from groundmt.data.parallel import read_in_step
 from groundmt.errors import naming
 from groundmt.learning.feedback import Example
 from groundmt.query.opening import open_database
-from groundmt.semparse.names import read_entities
+from groundmt.semparse.entities import read_entities
 from groundmt.semparse.parser import PARSER_FOLDER, load_parser
 from groundmt.semparse.syntaxes import SYNTAXES, recognise_syntax
 from groundmt.semparse.teaching import METHODS

@@ -25,7 +25,7 @@ from groundmt.learning.settings import LearningSettings
 from groundmt.query.database import LANGUAGES, Database
 from groundmt.query.opening import open_database
 from groundmt.query.sql import SqlDatabase
-from groundmt.semparse.names import read_entities
+from groundmt.semparse.entities import read_entities
 from groundmt.semparse.stems import check_language
 from groundmt.semparse.syntaxes import canonical_query, recognise_syntax
 from groundmt.tasks.examples import golds_of

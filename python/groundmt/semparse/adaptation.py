@@ -4,6 +4,7 @@ import logging
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import compress
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -14,8 +15,9 @@ from groundmt.learning.learners import Learner, find_learner
 from groundmt.learning.lessons import Lesson, for_each_example
 from groundmt.learning.online import learn_online
 from groundmt.semparse.parser import Parser
+from groundmt.semparse.stems import is_parsable
 from groundmt.semparse.syntaxes import canonical_query
-from groundmt.semparse.teaching import Teaching, is_parsable
+from groundmt.semparse.teaching import Teaching
 from groundmt.semparse.training import exploring_weights, train_explorer, train_on
 from groundmt.translation.forest import Edge, Forest
 from groundmt.translation.kbest import KBest
@@ -43,6 +45,8 @@ def adapt_parser(
     gets an example and a query; `answer_feedback(database)` runs the query and compares its answer.
     `settings` are `LearningSettings`' fields, of which `epochs`, `k` and `trust` matter most.
     """
+    if not isinstance(parser, Parser):
+        raise InputError(f"expected a parser from train_parser or load_parser, not {parser!r:.60}")
     algorithm = find_learner(learner)
     algorithm.check_feedback(feedback)
     _check_takes_queries(feedback)
@@ -52,6 +56,8 @@ def adapt_parser(
     lessons = for_each_example(examples, partial(_lesson, parser, algorithm))
     usable = [lesson for lesson in lessons if is_parsable(lesson.source, parser.language)]
     weights = Weights(exploring_weights(parser))
+    needed = parser.teaching.needed_entities(lesson.source for lesson in usable)
+    lean = parser.teaching._replace(entities=list(compress(parser.teaching.entities, needed)))
 
     def visits(shuffler: random.Random) -> Iterator[tuple[Lesson, KBest]]:
         # A parser that had learned a question's query would only confirm it, right or spurious.
@@ -60,7 +66,7 @@ def adapt_parser(
             own = order[fold::_FOLDS]
             questions = [lesson.source for lesson in own]
             others = [lesson for at, lesson in enumerate(order) if at % _FOLDS != fold]
-            engine = train_explorer(_grown(parser.teaching, others), questions, seed, threads)
+            engine = train_explorer(_grown(lean, others), questions, seed, threads)
             analyses = engine.analyse(questions, chosen.k, threads)
             for lesson, (_, _, candidates) in zip(own, analyses, strict=True):
                 yield lesson, _entries(candidates, list(engine.weights), weights, chosen.k)

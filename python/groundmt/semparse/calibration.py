@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
-from groundmt.semparse.model import Analysis, Gates
+from groundmt.semparse.analysis import Analysis, Gates
 
 Words: TypeAlias = Sequence[str]
 

@@ -6,10 +6,11 @@ from typing import TypeAlias, overload
 
 from groundmt.data.files import PathLike
 from groundmt.data.folders import FolderFormat
-from groundmt.errors import InputError
-from groundmt.semparse.engine import GrammarEngine
-from groundmt.semparse.model import MAX_CHARACTERS, read_json, write_json
-from groundmt.semparse.stems import check_language
+from groundmt.data.tokenizer import checked_sentence
+from groundmt.semparse.grammar.engine import GrammarEngine
+from groundmt.semparse.stems import MAX_CHARACTERS, check_language
+from groundmt.semparse.stored import read_json, write_json
+from groundmt.semparse.syntaxes import find_syntax
 from groundmt.semparse.teaching import Teaching
 from groundmt.semparse.templates.engine import TemplateEngine
 
@@ -39,9 +40,10 @@ class Parser:
         self, question: str | Iterable[str], *, threads: int | None = None
     ) -> str | list[str | None] | None:
         """The query of a raw question, or of each of several; None where there is no parse."""
-        if isinstance(question, str):
+        if isinstance(question, str) or not isinstance(question, Iterable):
             return self.parse([question], threads=threads)[0]
-        return self.engine.parse(list(map(_checked, question)), threads)
+        texts = map(checked_sentence, question)
+        return self.engine.parse([t if len(t) <= MAX_CHARACTERS else "" for t in texts], threads)
 
     def save(self, path: PathLike) -> None:
         """Write a parser folder. An earlier parser there is replaced; anything else is refused."""
@@ -51,28 +53,16 @@ class Parser:
             write_json(folder / "examples.json", [self.teaching.pairs, self.teaching.entities])
 
 
-def _checked(question: object) -> str:
-    if not isinstance(question, str):
-        raise InputError(f"expected a question as text, not {question!r:.40}")
-    if len(question) > MAX_CHARACTERS:
-        return ""
-    try:
-        question.encode()
-    except UnicodeEncodeError:
-        raise InputError(f"the question {question!a:.60} has half a character") from None
-    return question
-
-
 def load_parser(path: PathLike) -> Parser:
     """Open a parser folder."""
     with PARSER_FOLDER.reading(path) as manifest:
         language, syntax, method = manifest["language"], manifest["syntax"], manifest["method"]
         check_language(language)
-        examples = read_json(Path(path, "examples.json"))
-        if len(examples) != 2:
-            raise InputError("examples.json: expected the training pairs and the entities")
-        pairs, entities = (list(map(tuple, rows)) for rows in examples)
-        if not all(isinstance(query, str) for query in manifest["memory"].values()):
-            raise InputError("expected a query for each question in its memory")
+        pairs, entities = (
+            [(checked_sentence(text), checked_sentence(term)) for text, term in rows]
+            for rows in read_json(Path(path, "examples.json"))
+        )
+        for query in manifest["memory"].values():
+            checked_sentence(query)
         engine = _ENGINES[method].load(Path(path), manifest)
-        return Parser(engine, Teaching(pairs, entities, language, syntax, method))
+        return Parser(engine, Teaching(pairs, entities, language, find_syntax(syntax).name, method))

@@ -1,20 +1,27 @@
 """What a parser is trained on. The parser keeps it, so that it can be trained again on more."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import NamedTuple
 
+from groundmt.data.tokenizer import checked_sentence
 from groundmt.errors import InputError, naming
 from groundmt.query.terms import read_term, variables_of
-from groundmt.semparse.model import MAX_CHARACTERS, MAX_WORDS
-from groundmt.semparse.stems import check_language, stems_of
+from groundmt.semparse.entities import Entities, entity_pairs
+from groundmt.semparse.stems import (
+    MAX_WORDS,
+    check_language,
+    is_parsable,
+    stems_of,
+    without_accents,
+)
 from groundmt.semparse.syntaxes import find_syntax, recognise_syntax
-
-Entities: TypeAlias = Iterable[tuple[str, str]] | Mapping[str, str | Sequence[str]]
 
 METHODS = ("grammar", "templates")
 
 _PROLOG = ("prolog", "funql")
+_LONG_LIST = 5_000
 
 _log = logging.getLogger(__name__)
 
@@ -34,33 +41,52 @@ class Teaching(NamedTuple):
             return self.syntax
         return "prolog" if any(q.startswith("answer(A, ") for _, q in self.pairs) else "funql"
 
+    def needed_entities(self, more_questions: Iterable[str] = ()) -> list[bool]:
+        """Of a long list, a model for these questions alone needs the names that they touch."""
+        if len(self.entities) <= _LONG_LIST:
+            return [True] * len(self.entities)
+
+        def stems(text: str) -> tuple[str, ...]:
+            return stems_of(without_accents(text), self.language)
+
+        questions = [*(question for question, _ in self.pairs), *more_questions]
+        heard = {stem for question in questions for stem in stems(question)}
+        return [not heard.isdisjoint(stems(name)) for name, _ in self.entities]
+
 
 def checked_teaching(
-    questions: Sequence[str],
-    queries: Sequence[str],
+    questions: Iterable[str],
+    queries: Iterable[str],
     entities: Entities,
     language: str,
     syntax: str | None,
     method: str | None,
 ) -> Teaching:
     check_language(language)
-    if isinstance(questions, str) or isinstance(queries, str):
-        raise InputError("expected a list of questions and a list of queries, not a string")
+    questions, queries = _texts(questions, "question"), _texts(queries, "query")
     if len(questions) != len(queries):
         raise InputError(f"there are {len(questions)} questions but {len(queries)} queries")
-    for side, texts in ("question", questions), ("query", queries):
-        for number, text in enumerate(texts, start=1):
-            if not isinstance(text, str):
-                raise InputError(f"{side} {number} is {text!r:.40}, not a string")
     syntax = find_syntax(syntax or recognise_syntax(queries)).name
     pairs = _usable_pairs(questions, queries, language, syntax)
-    return Teaching(
-        pairs, _entity_pairs(entities), language, syntax, _method(method, pairs, syntax)
-    )
+    return Teaching(pairs, entity_pairs(entities), language, syntax, _method(method, pairs, syntax))
 
 
-def is_parsable(question: str, language: str) -> bool:
-    return len(question) <= MAX_CHARACTERS and 0 < len(stems_of(question, language)) <= MAX_WORDS
+def commonest(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Each question's commonest query."""
+    queries: dict[str, Counter[str]] = defaultdict(Counter)
+    for question, query in pairs:
+        queries[question][query] += 1
+    return {question: counts.most_common(1)[0][0] for question, counts in queries.items()}
+
+
+def _texts(texts: Iterable[str], kind: str) -> list[str]:
+    if isinstance(texts, str | Mapping | Set) or not isinstance(texts, Iterable):
+        raise InputError(f"expected a list with a {kind} for each pair, not {texts!r:.40}")
+    listed = list(texts)
+    for number, text in enumerate(listed, start=1):
+        with naming(f"{kind} {number}"):
+            checked_sentence(text)
+    return listed
 
 
 def _usable_pairs(
@@ -78,22 +104,6 @@ def _usable_pairs(
         _log.warning(message, left_out, len(questions), MAX_WORDS)
     if len(pairs) < 2:
         raise InputError(f"a parser needs at least 2 questions with queries, not {len(pairs)}")
-    return pairs
-
-
-def _entity_pairs(entities: Entities) -> list[tuple[str, str]]:
-    pairs = []
-    for entry in entities.items() if isinstance(entities, Mapping) else entities:
-        match entry:
-            case (str(name), str(term)):
-                pairs.append((name, term))
-            case (str(name), [*terms]) if all(isinstance(term, str) for term in terms):
-                pairs += [(name, term) for term in terms]
-            case _:
-                raise InputError(
-                    'an entity is a name and its term, such as ("texas", "stateid(texas)"), '
-                    f"not {entry!r:.60}"
-                )
     return pairs
 
 

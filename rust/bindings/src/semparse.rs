@@ -1,7 +1,5 @@
 mod templates;
 
-use std::sync::Arc;
-
 use groundmt_semparse::{Context, Cue, Evidence, Gates, Link, Reranker, Schedule, Search, Wording};
 use groundmt_text::{Interrupt, Ragged, Result};
 use pyo3::prelude::*;
@@ -11,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::grammar::Grammar;
 use crate::lm::LanguageModel;
-use crate::runtime::{OrRaise, run};
+use crate::runtime::{OrRaise, guarded, run};
 
 /// Fewer questions than this take less time than waking the threads.
 const SMALLEST_PARALLEL_BATCH: usize = 8;
@@ -46,14 +44,14 @@ impl Parser {
         max_words: usize,
     ) -> PyResult<Self> {
         let [questions, shapes] = language_models.map(|model| model.0.clone());
-        let Tables { plain_words, name_words, symbol_kinds, links, .. } = &tables;
+        let Tables { plain_words, name_words, symbol_kinds, links, contexts, .. } = &tables;
         let grammar_words = &grammar.0.names().source_words;
         Ok(Self(groundmt_semparse::Parser::new(
             Search::new(grammar.0.clone(), goal).or_raise()?,
-            Wording::new(plain_words, name_words, grammar_words, &tables.contexts, questions),
+            guarded(|| Wording::new(plain_words, name_words, grammar_words, contexts, questions))?,
             Reranker::new(symbol_kinds, links, &tables.cues, &tables.shapes, shapes),
             &weights,
-            Gates { sense: gates.0, confidence: gates.1, greatest_loss: gates.2 },
+            gates_of(gates),
             max_words,
         )))
     }
@@ -64,14 +62,7 @@ impl Parser {
         questions: Vec<PyBackedStr>,
         threads: Option<i64>,
     ) -> PyResult<Bound<'py, PyList>> {
-        let queries: Vec<Option<Arc<str>>> = if questions.len() < SMALLEST_PARALLEL_BATCH {
-            let parse = |stems: &PyBackedStr| self.0.parse(stems, &Interrupt::default());
-            py.detach(|| questions.iter().map(parse).collect::<Result<_>>()).or_raise()?
-        } else {
-            run(py, threads, |interrupt| {
-                questions.par_iter().map(|stems| self.0.parse(stems, interrupt)).collect()
-            })?
-        };
+        let queries = parse_all(py, &questions, threads, |stems, stop| self.0.parse(stems, stop))?;
         PyList::new(py, queries.iter().map(Option::as_deref))
     }
 
@@ -82,15 +73,39 @@ impl Parser {
         wanted: usize,
         threads: Option<i64>,
     ) -> PyResult<Vec<Analysis>> {
-        run(py, threads, |interrupt| {
-            let analyse = |stems: &PyBackedStr| {
-                let found = self.0.analyse(stems, wanted, interrupt)?;
-                let candidates = found.candidates.into_iter().map(|c| (c.query, c.features));
-                Ok((found.wording, found.margin, candidates.collect()))
-            };
-            questions.par_iter().map(analyse).collect()
+        map_questions(py, &questions, threads, |stems, interrupt| {
+            let found = self.0.analyse(stems, wanted, interrupt)?;
+            let candidates = found.candidates.into_iter().map(|c| (c.query, c.features));
+            Ok((found.wording, found.margin, candidates.collect()))
         })
     }
+}
+
+fn map_questions<T: Send>(
+    py: Python<'_>,
+    questions: &[PyBackedStr],
+    threads: Option<i64>,
+    job: impl Fn(&str, &Interrupt) -> Result<T> + Sync + Send,
+) -> PyResult<Vec<T>> {
+    run(py, threads, |interrupt| questions.par_iter().map(|stems| job(stems, interrupt)).collect())
+}
+
+/// As [`map_questions`], for a job that is so short that a few are done on the calling thread.
+fn parse_all<T: Send>(
+    py: Python<'_>,
+    questions: &[PyBackedStr],
+    threads: Option<i64>,
+    job: impl Fn(&str, &Interrupt) -> Result<T> + Sync + Send,
+) -> PyResult<Vec<T>> {
+    if questions.len() >= SMALLEST_PARALLEL_BATCH {
+        return map_questions(py, questions, threads, job);
+    }
+    let parse = |stems: &PyBackedStr| job(stems, &Interrupt::default());
+    guarded(|| py.detach(|| questions.iter().map(parse).collect::<Result<_>>()))?.or_raise()
+}
+
+fn gates_of((sense, confidence, greatest_loss): (Vec<f32>, Vec<f32>, f32)) -> Gates {
+    Gates { sense, confidence, greatest_loss }
 }
 
 fn schedule_of((epochs, rate, penalty, dropout, seed): (u32, f32, f32, f32, u64)) -> Schedule {

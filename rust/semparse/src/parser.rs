@@ -6,25 +6,13 @@ use groundmt_hypergraph::{FeatureId, KBest, Weights};
 use groundmt_text::{Interrupt, Result, tokens};
 use quick_cache::sync::Cache;
 
-use crate::{Evidence, QUERY_FEATURES, Reranker, Search, Wording};
+use crate::gates::{dot, margin};
+use crate::{Evidence, Gates, QUERY_FEATURES, Reranker, Search, Wording};
 
 /// How many queries are reranked, unless more are asked for.
 pub const CANDIDATES: usize = 10;
-/// A lead beyond this, or the lack of a rival, says no more.
-pub(crate) const WIDEST_MARGIN: f32 = 6.0;
 const CACHED_QUESTIONS: usize = 200_000;
 
-/// What a question must pass. Each linear classifier must give it a positive score.
-pub struct Gates {
-    /// Over [`Analysis::wording`].
-    pub sense: Vec<f32>,
-    /// Over that, then [`Analysis::margin`], then the best candidate's features.
-    pub confidence: Vec<f32>,
-    /// The most meaning that an unknown word may seem to hide.
-    pub greatest_loss: f32,
-}
-
-#[derive(Clone)]
 pub struct Candidate {
     pub query: String,
     pub features: Vec<f32>,
@@ -130,7 +118,7 @@ impl Parser {
         let rivals: f32 = ranking.iter().skip(1).map(|rival| (rival.0 - ranking[0].0).exp()).sum();
         let best = ranking.iter().take(wanted);
         let candidates = best.map(|(_, entry, features)| self.candidate(&list, *entry, features));
-        Ok(((-rivals.ln()).min(WIDEST_MARGIN), candidates.collect()))
+        Ok((margin(rivals), candidates.collect()))
     }
 
     fn candidate(&self, list: &KBest, entry: usize, query_features: &[f32]) -> Candidate {
@@ -141,8 +129,4 @@ impl Parser {
         let features = self.rule_features.iter().map(value).chain(query_features.iter().copied());
         Candidate { query: String::from_utf8_lossy(&text).into(), features: features.collect() }
     }
-}
-
-pub(crate) fn dot(weights: &[f32], values: &[f32]) -> f32 {
-    weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
 }

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Literal, NamedTuple, TypeAlias
 
 from groundmt import _native
+from groundmt.semparse.stems import without_accents
 from groundmt.semparse.syntaxes.nodes import NUMBER, Constant, Form
-from groundmt.semparse.templates.words import Question, read_question, without_accents
+from groundmt.semparse.templates.words import Question, read_question
 
 Span: TypeAlias = tuple[int, int]
 
@@ -59,15 +60,18 @@ def find_spelling(
     return None
 
 
-def common_style(styles: Sequence[Style], others: Sequence[Style]) -> Style:
-    """That of most `styles`. If none shows a joiner, `others` may."""
+def usual_joiners(styles: Iterable[Style]) -> dict[Style, str]:
+    """The commonest joiner that the styles show, for each style less its joiner."""
+    shown = Counter(style for style in styles if style.joiner).most_common()
+    return {style._replace(joiner=""): style.joiner for style, _ in reversed(shown)}
+
+
+def common_style(styles: Sequence[Style], joiners: Mapping[Style, str]) -> Style:
+    """That of most `styles`. If none shows a joiner, it takes one of the usual `joiners`."""
     style = Counter(style._replace(joiner="") for style in styles).most_common(1)[0][0]
-    similar = [other for other in others if other._replace(joiner="") == style]
-    joiners = [one.joiner for one in styles if one.joiner] or [
-        o.joiner for o in similar if o.joiner
-    ]
-    default = " " if style.form == "string" else "_"
-    return style._replace(joiner=Counter(joiners or [default]).most_common(1)[0][0])
+    shown = Counter(one.joiner for one in styles if one.joiner).most_common(1)
+    default = joiners.get(style, " " if style.form == "string" else "_")
+    return style._replace(joiner=shown[0][0] if shown else default)
 
 
 def word_spellings(names: Sequence[str]) -> dict[str, str]:

@@ -1,12 +1,14 @@
 """Parses with a template model."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
 from groundmt.errors import InputError
-from groundmt.semparse.model import Analysis, Gates
+from groundmt.semparse.analysis import Analysis, Gates
+from groundmt.semparse.stored import trusting_tables
 from groundmt.semparse.syntaxes import find_syntax
 from groundmt.semparse.templates.copying import Span
 from groundmt.semparse.templates.model import TemplateModel
@@ -71,7 +73,6 @@ class TemplateEngine:
 
     def _query(self, steps: Sequence[int | Span], question: Question) -> str:
         """Empty if it nests deeper than its syntax allows."""
-        try:
+        with trusting_tables(), suppress(InputError, RecursionError):
             return self._canonical(self._model.writer.write(steps, question, self._syntax))
-        except InputError:
-            return ""
+        return ""

@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from math import log
 from typing import TypeAlias, TypeVar
 
-import numpy as np
-
-from groundmt.semparse.association import count_links
+from groundmt.semparse.links import agreed_links
 from groundmt.semparse.templates.cutting import CONSTANT, ROOT, Copy, Listed, Slot, Step, Template
 from groundmt.semparse.templates.model import Inventory, SlotRow
 from groundmt.semparse.templates.words import Question, read_question
 
-_Site: TypeAlias = tuple[str, int, int]
+Site: TypeAlias = tuple[str, int, int]
 """The kind of a template, the number of its slots, and the position of one."""
 
 _Item = TypeVar("_Item", bound=Hashable)
@@ -37,7 +35,7 @@ class Numbering:
         return cls(templates, _numbered(slot for slot, _ in steps))
 
 
-def site_of(slot: Slot) -> _Site:
+def site_of(slot: Slot) -> Site:
     template, position = slot
     return template.kind, len(template.slot_scopes), position
 
@@ -97,7 +95,6 @@ def _cues(
     questions: Sequence[Sequence[str]], queries: Sequence[Sequence[Template]]
 ) -> tuple[dict[Template, list[tuple[str, float, float]]], dict[str, float]]:
     """Each template's words, and how surely each word stands for some template."""
-    words, templates, links, frequencies = count_links(questions, queries)
     together = Counter(
         (word, template)
         for question, query in zip(questions, queries, strict=True)
@@ -108,12 +105,11 @@ def _cues(
     in_queries = Counter(template for query in queries for template in set(query))
     cues = defaultdict(list)
     meanings: dict[str, float] = defaultdict(float)
-    for row, column in np.argwhere(links > _WEAKEST_CUE * (frequencies[:, None] + 1)):
-        word, template, frequency = words[row], templates[column], float(frequencies[row])
+    for word, template, links, frequency in agreed_links(questions, queries):
         # Model 1 spreads a common template over words that make it no likelier.
         usual = in_queries[template] / (len(queries) + 1)
         lift = (together[word, template] / in_questions[word] - usual) / (1 - usual)
-        count = min(float(links[row, column]), lift * frequency)
+        count = min(links, lift * frequency)
         if count <= _WEAKEST_CUE * (frequency + 1):
             continue
         strength = count / (frequency + 1)
@@ -169,7 +165,7 @@ def _parts(template: Template, spelling: Sequence[tuple[str, float, bool]]) -> l
 def _slots(steps: Sequence[Step], numbering: Numbering) -> tuple[list[SlotRow], list[list[int]]]:
     """The slots, and the groups of templates that fit them."""
     seen: dict[Slot, Counter[int]] = defaultdict(Counter)
-    forms: dict[Slot | _Site, set[str]] = defaultdict(set)
+    forms: dict[Slot | Site, set[str]] = defaultdict(set)
     kinds, constants = defaultdict(set), defaultdict(set)
     for slot, filler in steps:
         if isinstance(filler, Copy):
@@ -183,13 +179,20 @@ def _slots(steps: Sequence[Step], numbering: Numbering) -> tuple[list[SlotRow], 
             kinds[site_of(slot)].add(filler.kind)
     root_scopes = {one.scope for slot, one in steps if slot == ROOT and isinstance(one, Template)}
 
-    def group_of(slot: Slot) -> tuple[_Site, str]:
+    def group_of(slot: Slot) -> tuple[Site, str]:
         return site_of(slot), slot[0].slot_scopes[slot[1]]
 
-    def fits(template: Template, site: _Site, scope: str) -> bool:
-        scopes = root_scopes if site == site_of(ROOT) else {scope}
-        return template.scope in scopes and (
-            template.kind in kinds[site] or template in constants[site]
+    in_scope = defaultdict(list)
+    for template in numbering.templates:
+        in_scope[template.scope].append(template)
+
+    def fitting(site: Site, scope: str) -> list[int]:
+        scopes = root_scopes if site == site_of(ROOT) else [scope]
+        return sorted(
+            numbering.templates[template]
+            for own in scopes
+            for template in in_scope[own]
+            if template.kind in kinds[site] or template in constants[site]
         )
 
     def copies(slot: Slot) -> str:
@@ -198,13 +201,11 @@ def _slots(steps: Sequence[Step], numbering: Numbering) -> tuple[list[SlotRow], 
 
     groups = _numbered(map(group_of, numbering.slots))
     roles = _numbered((template.kind, position) for template, position in numbering.slots)
-    return [
+    rows = [
         (roles[slot[0].kind, slot[1]], groups[group_of(slot)], copies(slot), [*seen[slot].items()])
         for slot in numbering.slots
-    ], [
-        [number for one, number in numbering.templates.items() if fits(one, *group)]
-        for group in groups
     ]
+    return rows, [fitting(*group) for group in groups]
 
 
 def _names(

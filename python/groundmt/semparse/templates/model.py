@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Self, TypeAlias
 
 from groundmt import _native
-from groundmt.semparse.model import MAX_WORDS, Gates, read_json, write_json
+from groundmt.semparse.analysis import Gates
+from groundmt.semparse.stems import MAX_WORDS
+from groundmt.semparse.stored import read_json, write_json
 from groundmt.semparse.templates.writing import Writer
 from groundmt.translation.language_model import LanguageModel
 
@@ -52,7 +54,7 @@ class TemplateModel:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        tables = _with_tuples(read_json(folder / "tables.json"))
+        tables = read_json(folder / "tables.json")
         return cls(
             Inventory(**tables["inventory"]),
             Writer.from_json(tables["writer"]),
@@ -60,10 +62,3 @@ class TemplateModel:
             LanguageModel.load(folder / "questions.lm"),
             tables["contexts"],
         )
-
-
-def _with_tuples(value: Any) -> Any:
-    """The native module takes a tuple for a list, but not the reverse."""
-    if isinstance(value, dict):
-        return {key: _with_tuples(item) for key, item in value.items()}
-    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value

@@ -2,29 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from functools import cache
 
 from groundmt import _native, progress
+from groundmt.data.garbage import without_garbage_collection
 from groundmt.errors import InputError, naming
+from groundmt.semparse.analysis import Analysis, Gates
 from groundmt.semparse.calibration import Trial, calibrate, make_trials, split_folds
-from groundmt.semparse.estimation import EDGE, NAME, QUESTION_ORDER, word_contexts
-from groundmt.semparse.model import Analysis, Gates, commonest
 from groundmt.semparse.syntaxes import Syntax, find_syntax
 from groundmt.semparse.syntaxes.nodes import Constant, blanked, flattened
-from groundmt.semparse.teaching import Teaching
+from groundmt.semparse.teaching import Teaching, commonest
 from groundmt.semparse.templates.copying import (
     Span,
     Style,
     common_style,
     find_spelling,
+    usual_joiners,
     word_spellings,
 )
-from groundmt.semparse.templates.cutting import Copy, Example, Listed, Step, cut_queries
+from groundmt.semparse.templates.cutting import Copy, Example, Listed, Slot, Step, cut_queries
 from groundmt.semparse.templates.engine import TemplateEngine
-from groundmt.semparse.templates.inventory import Numbering, build_inventory, copied_places, site_of
+from groundmt.semparse.templates.inventory import (
+    Numbering,
+    Site,
+    build_inventory,
+    copied_places,
+    site_of,
+)
 from groundmt.semparse.templates.model import TemplateModel
 from groundmt.semparse.templates.words import Question, read_question
 from groundmt.semparse.templates.writing import LISTED, Known, Writer, by_stems
+from groundmt.semparse.wording import EDGE, QUESTION_ORDER, outline, word_contexts
 from groundmt.translation.language_model import LanguageModel
 
 _EPOCHS = 10
@@ -102,6 +110,7 @@ def _listed(name: str, term: str, syntax: Syntax, language: str) -> Listed:
     return Listed(words, constant, blanked(pieces))
 
 
+@without_garbage_collection()
 def _estimate(
     examples: Sequence[Example],
     listed: Sequence[Listed],
@@ -123,7 +132,7 @@ def _estimate(
     schedule = _EPOCHS, _RATE, _PENALTY, _DROPOUT, seed % 2**64
     weights = _native.semparse.fit_templates(inventory, lessons, schedule)
     outlines = [_outline(question, query) for question, query in pairs]
-    meanings = {word: meaning for word, _, _, meaning in inventory.words} | {NAME: 1.0}
+    meanings = {word: meaning for word, _, _, meaning in inventory.words}
     return TemplateModel(
         inventory,
         _writer(pairs, listed, numbering),
@@ -135,10 +144,7 @@ def _estimate(
 
 def _outline(question: Question, query: Sequence[Step]) -> list[str]:
     copied = copied_places(query)
-    runs = groupby(enumerate(question.words), lambda placed: placed[0] in copied)
-    return [
-        stem for is_name, run in runs for stem in ([NAME] if is_name else [w.stem for _, w in run])
-    ]
+    return outline((word.stem, at in copied) for at, word in enumerate(question.words))
 
 
 def _writer(
@@ -148,7 +154,7 @@ def _writer(
         (one.name.stems, Known(one.name.letters, LISTED, Style(one.constant.form), one.constant))
         for one in listed
     ]
-    styles: dict[object, dict[Constant, Style]] = defaultdict(dict)
+    styles: dict[Slot | Site, dict[Constant, Style]] = defaultdict(dict)
     for question, query in pairs:
         for slot, filler in query:
             if isinstance(filler, Copy):
@@ -160,10 +166,15 @@ def _writer(
                 uses.append((name.stems, known))
                 styles[slot][filler.constant] = styles[site_of(slot)][filler.constant] = style
 
-    def styles_of(own: Sequence[Style], nearby: Sequence[Style]) -> list[Style]:
-        numbers = [style for style in own or nearby if style.form == "number"]
-        names = [style for style in own or nearby if style.form != "number"]
-        return numbers[:1] + ([common_style(names, nearby)] if names else [])
+    @cache
+    def joiners_at(site: Site) -> dict[Style, str]:
+        return usual_joiners(styles[site].values())
+
+    @cache
+    def styles_of(place: Slot | Site, site: Site) -> list[Style]:
+        numbers = [style for style in styles[place].values() if style.form == "number"]
+        names = [style for style in styles[place].values() if style.form != "number"]
+        return numbers[:1] + ([common_style(names, joiners_at(site))] if names else [])
 
     return Writer(
         [
@@ -174,7 +185,7 @@ def _writer(
             for template in numbering.templates
         ],
         [
-            styles_of([*styles[slot].values()], [*styles[site_of(slot)].values()])
+            styles_of(slot if styles[slot] else site_of(slot), site_of(slot))
             for slot in numbering.slots
         ],
         by_stems(uses),

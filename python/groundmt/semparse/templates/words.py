@@ -6,11 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from groundmt.data.tokenizer import Tokenizer
-from groundmt.semparse.stems import stems_of
+from groundmt.semparse.stems import stems_of, without_accents
 
 _CHUNK = re.compile(r"\S+")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _THOUSANDS = re.compile(r"-?[0-9]{1,3}(,[0-9]{3})+(\.[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 
@@ -56,10 +55,6 @@ def read_question(text: str, language: str) -> Question:
         for stem, plain, start, end in _chunk_words(chunk[0], language)
     ]
     return Question(text, words)
-
-
-def without_accents(text: str) -> str:
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,15 +1,14 @@
 use groundmt_semparse::templates::{
     self, Copies, Example, Name, Parser, Slot, Template, Weights, WordCounts,
 };
-use groundmt_semparse::{Context, Evidence, Gates, Wording};
+use groundmt_semparse::{Context, Evidence, Wording};
 use groundmt_text::{Result, Vocabulary};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use rayon::prelude::*;
 
-use super::{SMALLEST_PARALLEL_BATCH, schedule_of};
+use super::{gates_of, map_questions, parse_all, schedule_of};
 use crate::lm::LanguageModel;
-use crate::runtime::{OrRaise, run};
+use crate::runtime::{OrRaise, guarded, run};
 
 type TemplateRow = (Vec<u32>, Vec<u32>, u32, Vec<(String, f32, bool)>, Vec<(String, f32, f32)>);
 type SlotRow = (u32, u32, String, Vec<(u32, u32)>);
@@ -92,12 +91,12 @@ impl TemplateParser {
     ) -> PyResult<Self> {
         let plain = inventory.words.iter().filter(|word| word.1 > 0);
         let plain: Vec<_> = plain.map(|word| word.0.clone()).collect();
-        let wording =
-            Wording::new(&plain, &[], &Vocabulary::default(), &contexts, questions.0.clone());
+        let wording = guarded(|| {
+            Wording::new(&plain, &[], &Vocabulary::default(), &contexts, questions.0.clone())
+        })?;
         let inventory = inventory.build().or_raise()?;
         let weights = Weights::from_bytes(weights, inventory.part_count).or_raise()?;
-        let gates = Gates { sense: gates.0, confidence: gates.1, greatest_loss: gates.2 };
-        Ok(Self(Parser { inventory, weights, wording, gates, max_words }))
+        Ok(Self(Parser { inventory, weights, wording, gates: gates_of(gates), max_words }))
     }
 
     fn parse(
@@ -106,7 +105,9 @@ impl TemplateParser {
         questions: Vec<PyBackedStr>,
         threads: Option<i64>,
     ) -> PyResult<Vec<Option<Vec<Step>>>> {
-        map_questions(py, &questions, threads, |stems| self.0.parse(stems).map(to_python))
+        parse_all(py, &questions, threads, |stems, interrupt| {
+            Ok(self.0.parse(stems, interrupt)?.map(to_python))
+        })
     }
 
     fn analyse(
@@ -116,26 +117,12 @@ impl TemplateParser {
         wanted: usize,
         threads: Option<i64>,
     ) -> PyResult<Vec<Analysis>> {
-        map_questions(py, &questions, threads, |stems| {
-            let found = self.0.analyse(stems, wanted);
+        map_questions(py, &questions, threads, |stems, interrupt| {
+            let found = self.0.analyse(stems, wanted, interrupt)?;
             let queries = found.derivations.into_iter().map(|d| (to_python(d.steps), d.features));
-            (found.wording, found.margin, queries.collect())
+            Ok((found.wording, found.margin, queries.collect()))
         })
     }
-}
-
-fn map_questions<T: Send>(
-    py: Python<'_>,
-    questions: &[PyBackedStr],
-    threads: Option<i64>,
-    job: impl Fn(&str) -> T + Sync + Send,
-) -> PyResult<Vec<T>> {
-    if questions.len() < SMALLEST_PARALLEL_BATCH {
-        return Ok(py.detach(|| questions.iter().map(|stems| job(stems)).collect()));
-    }
-    run(py, threads, |interrupt| {
-        questions.par_iter().map(|stems| interrupt.check().map(|()| job(stems))).collect()
-    })
 }
 
 #[pyfunction]

@@ -1,5 +1,6 @@
 //! Beam search over steps, in the order in which the query is written.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -54,7 +55,9 @@ pub struct Beam<'a> {
     /// Best first.
     pub current: Vec<usize>,
     frames: Vec<Frame>,
-    template_scores: Vec<f32>,
+    part_scores: Vec<f32>,
+    /// Worked out on demand, since most templates fit none of the slots that a search opens.
+    template_scores: Vec<OnceCell<f32>>,
     shortlists: FxHashMap<u32, Range<usize>>,
     shortlisted: Vec<(Step, f32)>,
 }
@@ -62,11 +65,6 @@ pub struct Beam<'a> {
 impl<'a> Beam<'a> {
     pub fn new(features: Features<'a>, scorer: Scorer<'a>, width: usize) -> Self {
         let inventory = features.inventory;
-        let parts = scorer.score_parts(&features.question.clues, inventory.part_count);
-        let template_scores = (0..).zip(&inventory.templates).map(|(id, template)| {
-            let shared: f32 = template.parts.iter().map(|&part| parts[part as usize]).sum();
-            shared + scorer.score(|sum| features.of_template(id, sum))
-        });
         let place = Place { slot: 0, parent: None, roles: [features.role(0); 3] };
         let history = History::default();
         let start = Hypothesis { score: 0.0, history, origin: None, is_right: true, open: Some(0) };
@@ -77,7 +75,8 @@ impl<'a> Beam<'a> {
             hypotheses: vec![start],
             current: vec![0],
             frames: vec![Frame { place, next: None }],
-            template_scores: template_scores.collect(),
+            part_scores: scorer.score_parts(&features.question.clues, inventory.part_count),
+            template_scores: vec![OnceCell::new(); inventory.templates.len()],
             shortlists: FxHashMap::default(),
             shortlisted: Vec::new(),
         }
@@ -166,8 +165,12 @@ impl<'a> Beam<'a> {
     }
 
     fn template_score(&self, slot: u32, id: u32) -> f32 {
-        let here = self.scorer.score(|sum| self.features.of_template_in(slot, id, sum));
-        self.template_scores[id as usize] + here
+        let anywhere = self.template_scores[id as usize].get_or_init(|| {
+            let parts = &self.features.inventory.templates[id as usize].parts;
+            let shared: f32 = parts.iter().map(|&part| self.part_scores[part as usize]).sum();
+            shared + self.scorer.score(|sum| self.features.of_template(id, sum))
+        });
+        anywhere + self.scorer.score(|sum| self.features.of_template_in(slot, id, sum))
     }
 
     fn add_copies(&self, slot: u32, copies: Copies, options: &mut Vec<(Step, f32)>) {

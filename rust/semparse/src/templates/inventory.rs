@@ -7,6 +7,8 @@ use super::weights::{Key, mix, word_key};
 
 /// Words that agree in this many letters spell one another: "direct" and "director".
 const ROOT_LETTERS: usize = 5;
+/// Far more than the longest query takes, so only an altered file asks for more.
+const MOST_STEPS: usize = 1 << 16;
 
 /// A node of a query, with slots for its subtrees and names.
 pub struct Template {
@@ -82,6 +84,9 @@ impl Inventory {
             && groups.iter().all(|group| within(group, templates.len()));
         if !is_whole {
             return Err(Error::Input("a template or a slot refers to one that is missing".into()));
+        }
+        if most_steps > MOST_STEPS {
+            return Err(Error::Input(format!("a query may take at most {MOST_STEPS} steps")));
         }
         let parts = templates.iter().flat_map(|template| &template.parts);
         let part_count = parts.max().map_or(0, |&last| last as usize + 1);

@@ -5,9 +5,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from groundmt.semparse.model import Analysis, Gates, Model
+from groundmt.semparse.analysis import Analysis, Gates
+from groundmt.semparse.grammar.model import Model
+from groundmt.semparse.grammar.symbols import query_text
 from groundmt.semparse.stems import stems_of
-from groundmt.semparse.symbols import query_text
 
 _CACHED_TEXTS = 1 << 16
 

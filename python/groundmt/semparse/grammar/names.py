@@ -4,34 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
-from groundmt.data.files import PathLike, iter_lines
-from groundmt.errors import InputError, naming
 from groundmt.query.terms import Term
-from groundmt.semparse.stems import stems_of
-from groundmt.semparse.symbols import Symbol, Tree, constant_of, parts
-from groundmt.semparse.syntaxes import find_syntax
+from groundmt.semparse.grammar.symbols import Symbol, Tree, constant_of, parts
+from groundmt.semparse.stems import MAX_WORDS, stems_of
 
 Words: TypeAlias = tuple[str, ...]
 Names: TypeAlias = dict[Words, list[Symbol]]
+Listed: TypeAlias = Sequence[tuple[Words, Symbol]]
 
 
 class Example(NamedTuple):
     words: Words
     query: Tree
-
-
-def read_entities(path: PathLike, syntax: str = "prolog") -> list[tuple[str, str]]:
-    """Read lines of a name, a tab and a term."""
-    entities = []
-    for number, line in enumerate(iter_lines(path), start=1):
-        name, tab, term = line.strip().partition("\t")
-        if name:
-            with naming(f"{path}, line {number}"):
-                if not tab:
-                    raise InputError("expected a name, a tab and a term")
-                find_syntax(syntax).read(term)
-            entities.append((name, term))
-    return entities
 
 
 def spelled_atoms(pairs: Iterable[tuple[Words, Term]], language: str) -> list[Term]:
@@ -44,9 +28,7 @@ def spelled_atoms(pairs: Iterable[tuple[Words, Term]], language: str) -> list[Te
     return [atom for atom, surplus in balance.items() if surplus > 0]
 
 
-def collect_names(
-    examples: Sequence[Example], listed: Iterable[tuple[Words, Symbol]], language: str
-) -> Names:
+def collect_names(examples: Sequence[Example], listed: Listed, language: str) -> Names:
     """The listed names, and the constants of each kind that questions mostly spell out."""
     names = dict.fromkeys(listed)
     spellings: dict[Symbol, Words] = {}
@@ -63,7 +45,8 @@ def collect_names(
     # "colorado river" adds nothing to "colorado", and would hide the word "river".
     meanings: Names = defaultdict(list)
     for name, symbol in names:
-        if name and not any((part, symbol) in names for part in _runs(name) if part != name):
+        shorter = (part for part in _runs(name) if part != name)
+        if 0 < len(name) <= MAX_WORDS and not any((part, symbol) in names for part in shorter):
             meanings[name].append(symbol)
     return dict(meanings)
 

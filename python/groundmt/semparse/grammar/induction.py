@@ -8,11 +8,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from groundmt import _native
-from groundmt.semparse.association import Lexicon
-from groundmt.semparse.model import GOAL
-from groundmt.semparse.names import Example, Names
-from groundmt.semparse.rules import Draft, Features, Inventory, draft_rules
-from groundmt.semparse.signature import Signature
+from groundmt.semparse.grammar.association import Lexicon
+from groundmt.semparse.grammar.model import GOAL
+from groundmt.semparse.grammar.names import Example, Names
+from groundmt.semparse.grammar.rules import Draft, Features, Inventory, draft_rules
+from groundmt.semparse.grammar.signature import Signature
 from groundmt.translation.grammar import Grammar
 
 _INITIAL_WEIGHTS = {

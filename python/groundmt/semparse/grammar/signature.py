@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from math import sqrt
 from typing import TypeAlias
 
-from groundmt.semparse.symbols import Symbol, Tree
+from groundmt.semparse.grammar.symbols import Symbol, Tree
 
 Slot: TypeAlias = tuple[str, int]
 """A kind of symbol, and the position of one of its arguments."""

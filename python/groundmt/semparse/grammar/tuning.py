@@ -10,8 +10,9 @@ from groundmt.learning.line_search import Array
 from groundmt.learning.tuning.loop import decode_and_merge
 from groundmt.learning.tuning.mert import mert
 from groundmt.learning.tuning.pool import Candidates
+from groundmt.semparse.analysis import Gates
 from groundmt.semparse.calibration import Trial
-from groundmt.semparse.model import Gates, Model
+from groundmt.semparse.grammar.model import Model
 
 CANDIDATES = _native.semparse.CANDIDATES
 

@@ -2,22 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
-from statistics import fmean
 
-from groundmt import _native
-from groundmt.semparse.association import Lexicon, associate, cue_weights, link_probabilities
-from groundmt.semparse.induction import induce_grammar
-from groundmt.semparse.model import Model, Tables
-from groundmt.semparse.names import Example, Names, without_names
+from groundmt.data.garbage import without_garbage_collection
+from groundmt.semparse.grammar.association import Lexicon, associate, cue_weights, kind_links
+from groundmt.semparse.grammar.induction import induce_grammar
+from groundmt.semparse.grammar.model import Model, Tables
+from groundmt.semparse.grammar.names import Example, Names, without_names
+from groundmt.semparse.wording import EDGE, QUESTION_ORDER, outline, word_contexts
 from groundmt.translation.language_model import LanguageModel
 
-ANY, EDGE, NAME = _native.semparse.ANY, _native.semparse.EDGE, _native.semparse.NAME
-
-QUESTION_ORDER = 3
 _QUERY_ORDER = 4
 
 
+@without_garbage_collection()
 def estimate_model(
     examples: Sequence[Example],
     names: Names,
@@ -44,7 +41,7 @@ def estimate_model(
         name_words=sorted(name_words),
         contexts=word_contexts(questions, _meanings(lexicon)),
         symbol_kinds=sorted((symbol.word, symbol.kind) for symbol in symbols),
-        links=link_probabilities(questions, kinds),
+        links=kind_links(questions, kinds),
         cues=cue_weights(cued, kinds),
         shapes=sorted(set(shapes)),
     )
@@ -60,19 +57,7 @@ def _meanings(lexicon: Lexicon) -> dict[str, float]:
     meanings: dict[str, float] = defaultdict(float)
     for (word, _), strength in lexicon.items():
         meanings[word] = min(meanings[word] + strength, 1.0)
-    return meanings | {NAME: 1.0}
-
-
-def word_contexts(
-    questions: Sequence[Sequence[str]], meanings: dict[str, float]
-) -> list[tuple[str, str, float]]:
-    between = defaultdict(list)
-    for words in questions:
-        padded = [EDGE, *words, EDGE]
-        for left, word, right in zip(padded, words, padded[2:], strict=False):
-            for context in (left, right), (left, ANY), (ANY, right):
-                between[context].append(meanings.get(word, 0.0))
-    return [(left, right, round(fmean(found), 3)) for (left, right), found in between.items()]
+    return meanings
 
 
 def _name_words(examples: Sequence[Example], names: Names) -> set[str]:
@@ -83,5 +68,4 @@ def _name_words(examples: Sequence[Example], names: Names) -> set[str]:
 
 
 def _with_name_class(words: Iterable[str], name_words: set[str]) -> list[str]:
-    runs = groupby(words, name_words.__contains__)
-    return [word for is_name, run in runs for word in ([NAME] if is_name else run)]
+    return outline((word, word in name_words) for word in words)

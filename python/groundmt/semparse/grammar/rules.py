@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from math import log
 from typing import NamedTuple, TypeAlias
 
-from groundmt.semparse.association import Lexicon
-from groundmt.semparse.model import GOAL
-from groundmt.semparse.names import Names
-from groundmt.semparse.signature import ROOT, Signature, Slot
-from groundmt.semparse.symbols import Symbol
+from groundmt.semparse.grammar.association import Lexicon
+from groundmt.semparse.grammar.model import GOAL
+from groundmt.semparse.grammar.names import Names
+from groundmt.semparse.grammar.signature import ROOT, Signature, Slot
+from groundmt.semparse.grammar.symbols import Symbol
 
 _SKIPPED = "Skipped"
 

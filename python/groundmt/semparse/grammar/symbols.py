@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from groundmt.query.terms import Compound, Term, read_term, write_term
+from groundmt.semparse.stored import trusting_tables
 
 
 class Symbol(NamedTuple):
@@ -61,7 +62,8 @@ def constant_of(symbol: Symbol) -> Term:
 
 
 def query_text(linearised: str) -> str:
-    return write_term(_read(iter(linearised.split())))
+    with trusting_tables():
+        return write_term(_read(iter(linearised.split())))
 
 
 def _read(words: Iterator[str]) -> Term:

@@ -1,0 +1,1 @@
+"""The grammar method: a typed synchronous grammar, for the chart decoder."""
