@@ -3,8 +3,8 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, starmap
 from typing import TYPE_CHECKING, TypeVar
 
 from groundmt.data.files import STANDARD_INPUT, iter_lines
@@ -38,6 +38,19 @@ def print_lines(lines: Iterable[str]) -> None:
     print_text(f"{line}\n" for line in lines)
 
 
+def list_speller(
+    list_format: str, weighted: Iterable[str]
+) -> Callable[["KBest", int | str], bytes]:
+    """A function from a k-best list and its id to its lines."""
+    if list_format != "moses":
+        return lambda entries, name: entries.encoded_lines(name)
+    from groundmt.data.nbest import moses_lines
+    from groundmt.translation.decoder import is_sparse_feature
+
+    dense = [name for name in weighted if not is_sparse_feature(name)]
+    return lambda entries, name: moses_lines(entries, name, dense).encode()
+
+
 def print_lists(
     lists: Sequence["KBest"],
     ids: Iterable[int | str],
@@ -47,22 +60,16 @@ def print_lists(
 ) -> None:
     """K-best lines. Long lists are spelled out on all threads, with one in memory for each."""
     workers, out = threads or os.cpu_count() or 1, sys.stdout.buffer
-    numbered = zip(lists, ids, strict=False)
-    if list_format == "moses":
-        from groundmt.data.nbest import moses_lines
-        from groundmt.translation.decoder import is_sparse_feature
-
-        dense = [name for name in weighted if not is_sparse_feature(name)]
-        out.writelines(moses_lines(entries, name, dense).encode() for entries, name in numbered)
-    elif workers == 1 or all(entries.k < _LONG_LIST for entries in lists):
-        out.writelines(entries.encoded_lines(name) for entries, name in numbered)
+    numbered, spell = zip(lists, ids, strict=False), list_speller(list_format, weighted)
+    if workers == 1 or all(entries.k < _LONG_LIST for entries in lists):
+        out.writelines(starmap(spell, numbered))
     else:
         from concurrent.futures import Future, ThreadPoolExecutor
 
         with ThreadPoolExecutor(workers) as pool:
             pending: deque[Future[bytes]] = deque()
             for entries, name in numbered:
-                pending.append(pool.submit(entries.encoded_lines, name))
+                pending.append(pool.submit(spell, entries, name))
                 if len(pending) > workers:
                     out.write(pending.popleft().result())
             out.writelines(lines.result() for lines in pending)

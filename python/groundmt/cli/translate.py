@@ -1,16 +1,22 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, count, starmap
 from pathlib import Path
 
 import click
 
 from groundmt.cli import models, options
-from groundmt.cli.streams import in_batches, input_batches, print_lines, print_lists, print_text
+from groundmt.cli.streams import (
+    in_batches,
+    input_batches,
+    list_speller,
+    print_lines,
+    print_lists,
+    print_text,
+)
 from groundmt.data.files import STANDARD_INPUT, read_lines
 from groundmt.errors import InputError, naming
-from groundmt.translation.decoder import is_sparse_feature
 from groundmt.translation.explanation import Explanation
 from groundmt.translation.kbest import KBest
 from groundmt.translation.model import Model, Source, load
@@ -82,7 +88,7 @@ def command(
         batches = in_batches(given, kbest or 1)
     output = _Output(model, kbest, list_format, explain, target_trees, tokenized)
     if force:
-        _force(model, list(chain.from_iterable(batches)), force)
+        _force(model, list(chain.from_iterable(batches)), force, threads)
     elif scheduler:
         from groundmt.cluster.workers import map_parts
 
@@ -115,12 +121,8 @@ class _Output:
         if not self.kbest:
             return "".join(f"{line}\n" for line in self._lines(batch, 1))
         lists = zip(self._lists(batch, 1), ids, strict=True)
-        if self.list_format != "moses":
-            return "".join(entries.cdec_lines(number) for entries, number in lists)
-        from groundmt.data.nbest import moses_lines
-
-        dense = [name for name in self.model.weights if not is_sparse_feature(name)]
-        return "".join(moses_lines(entries, number, dense) for entries, number in lists)
+        spell = list_speller(self.list_format, self.model.decoder.weights)
+        return b"".join(starmap(spell, lists)).decode()
 
     def _lists(self, batch: Sequence[Source], threads: int | None) -> list[KBest]:
         k = self.kbest or 1
@@ -135,12 +137,17 @@ class _Output:
         return model.translate(batch, tokenized=tokenized, threads=threads)
 
 
-def _force(model: Model, sentences: Sequence[Source], path: Path) -> None:
+def _force(model: Model, sentences: Sequence[Source], path: Path, threads: int | None) -> None:
     if len(translations := read_lines(path)) != len(sentences):
         raise InputError(f"the input has {len(sentences)} lines but {path} has {len(translations)}")
-    for number, pair in enumerate(zip(sentences, translations, strict=True), start=1):
-        with naming(f"line {number}"):
-            print_lines([_as_json(model.force(*pair))])
+    from groundmt.concurrency import map_jobs
+
+    def explained(line: int) -> str:
+        with naming(f"line {line + 1}"):
+            return _as_json(model.force(sentences[line], translations[line]))
+
+    for lines in in_batches(range(len(sentences)), 1):
+        print_lines(map_jobs(explained, lines, threads))
 
 
 def _as_json(explanation: Explanation) -> str:

@@ -13,7 +13,7 @@ use pyo3::types::PyString;
 use rayon::prelude::*;
 
 pub use self::extractor::{DistinctRules, Extractor};
-use crate::runtime::{OrRaise, run};
+use crate::runtime::{OrRaise, run, watched_items};
 use crate::text::{position, read_blocks};
 
 /// A word, or a gap's index and label.
@@ -68,8 +68,7 @@ impl Grammar {
     #[new]
     fn new(rules: &Bound<'_, PyAny>) -> PyResult<Self> {
         let mut builder = GrammarBuilder::default();
-        for (number, rule) in (1..).zip(rules.try_iter()?) {
-            rules.py().check_signals()?;
+        for (number, rule) in (1..).zip(watched_items(rules)?) {
             let rule = rule?;
             let added = match rule.cast::<PyString>() {
                 Ok(line) => builder.add_line(line.to_str()?),

@@ -16,6 +16,7 @@ pyo3::import_exception!(groundmt.errors, InputError);
 pyo3::import_exception!(groundmt.errors, ModelError);
 
 const SIGNAL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
+const ITEMS_PER_CHECK: usize = 256;
 const MAX_THREADS: i64 = 1024;
 
 static LATEST_PANIC: Mutex<String> = Mutex::new(String::new());
@@ -104,6 +105,16 @@ fn run_watched<T: Send>(
     });
     signal?;
     outcome.or_raise()
+}
+
+/// The items of a Python iterable, which end with an error on Ctrl-C.
+pub fn watched_items<'py>(
+    iterable: &Bound<'py, PyAny>,
+) -> PyResult<impl Iterator<Item = PyResult<Bound<'py, PyAny>>> + use<'py>> {
+    let py = iterable.py();
+    Ok(iterable.try_iter()?.enumerate().map(move |(count, item)| {
+        if count % ITEMS_PER_CHECK == 0 { check_stop(py).and(item) } else { item }
+    }))
 }
 
 /// Only the main thread gets signals. It passes Ctrl-C on to the others by cancelling their jobs.

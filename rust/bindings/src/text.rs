@@ -3,7 +3,7 @@ use pyo3::exceptions::{PyIndexError, PyUnicodeDecodeError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
-use crate::runtime::{OrRaise, check_stop, run};
+use crate::runtime::{OrRaise, check_stop, run, watched_items};
 
 /// Tokenised sentences, numbered once and shared by the aligner, the LM and the extractor.
 #[pyclass(frozen, module = "groundmt._native.text")]
@@ -15,8 +15,7 @@ impl Corpus {
     #[new]
     fn new(lines: &Bound<'_, PyAny>) -> PyResult<Self> {
         let mut corpus = CorpusBuilder::default();
-        for line in lines.try_iter()? {
-            lines.py().check_signals()?;
+        for line in watched_items(lines)? {
             corpus.push(&line?.extract::<PyBackedStr>()?);
         }
         Ok(Self(corpus.finish()))
@@ -53,8 +52,7 @@ impl Alignments {
     #[new]
     fn new(pairs: &Bound<'_, PyAny>) -> PyResult<Self> {
         let mut alignments = Ragged::default();
-        for links in pairs.try_iter()? {
-            pairs.py().check_signals()?;
+        for links in watched_items(pairs)? {
             let mut links: Vec<(u16, u16)> = links?.extract()?;
             links.sort_unstable();
             links.dedup();
