@@ -98,7 +98,7 @@ def adapt_by_epoch(
                 chosen,
                 seed=seed,
             )
-        with closing(passes):
+        with closing(passes), general.keeping_rules():
             for number, result, updates in passes:
                 if (latest := _learned(model, usable, chosen)) != learned:
                     learned, growth = latest, Growth(general, latest, threads)

@@ -66,7 +66,7 @@ class Optimizer:
 
     def state(self) -> OptimizerState:
         squares, missed = dict(self._squares), dict(self._missed)
-        return OptimizerState(dict(self.weights), squares, missed, self._steps)
+        return OptimizerState(dict(self.weights.items()), squares, missed, self._steps)
 
     def restore(self, state: OptimizerState) -> None:
         # Going by way of 0 rounds nothing.

@@ -33,7 +33,7 @@ class Reranker:
 
     @property
     def weights(self) -> dict[str, float]:
-        return dict(self._weights)
+        return dict(self._weights.items())
 
     def rerank(self, source: str, hypotheses: Sequence[Hypothesis | str]) -> list[Hypothesis]:
         """The distinct hypotheses, best first, with their own texts and features and new scores."""

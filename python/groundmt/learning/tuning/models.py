@@ -75,7 +75,7 @@ def tune(
                 sheet = sheet._replace(statistics=list(map(worths[position], sheet.texts)))
             yield sheet
 
-    with workers_at(scheduler) as workers, workers.holding(decoding):
+    with workers_at(scheduler) as workers, workers.holding(decoding), decoder.keeping_rules():
         tuned = tune_weights(
             sheets,
             model.weights,
