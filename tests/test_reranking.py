@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 import groundmt as gmt
 from groundmt import Hypothesis
@@ -63,6 +64,19 @@ def test_a_tuner_sees_every_entry_of_a_text_that_is_listed_twice(optimizer):
     settings = {"optimizer": optimizer, "word_features": False, "iterations": 1}
     reranker = gmt.train_reranker(lists, examples, exact_match, **settings)
     assert reranker.best(["a"], lists[:1]) == ["right"]
+
+
+def test_a_tuners_weights_do_not_depend_on_the_threads_of_blas():
+    """OpenBLAS shares out only vectors of over 10,000 numbers."""
+    source = " ".join(f"s{n}" for n in range(50))
+    lists = [[f"a{n} b{n} c{n} d e" for n in range(100)]]
+    examples, weights = [gmt.Example(source, reference="a7 b7 c7 d e")], []
+    # The first run loads scipy's own BLAS, which a limit reaches only then.
+    for threads in 1, 1, 2:
+        with threadpool_limits(threads):
+            weights.append(gmt.train_reranker(lists, examples, optimizer="xbleu").weights)
+    assert len(weights[0]) > 10_000
+    assert weights[1] == weights[2]
 
 
 def test_the_scale_and_direction_of_the_scores_do_not_matter(caplog):

@@ -1,3 +1,6 @@
+from contextlib import contextmanager
+from functools import partial
+
 import numpy as np
 import pytest
 import sacrebleu
@@ -162,3 +165,20 @@ def test_chrf_equals_sacrebleus(candidate, references):
 def test_the_expected_score_checks_its_lists_as_the_line_search_does():
     with pytest.raises(gmt.InputError, match="expected a row of 3 for each candidate"):
         gmt.expected_score([[[0, 1], [1, 0]]], [[0, 1]], [1, 1, 1])
+
+
+@pytest.mark.parametrize("improve", [gmt.tune, partial(gmt.adapt, learner="rampion", epochs=1)])
+def test_rules_are_kept_between_rounds_and_no_longer(improve, monkeypatch):
+    events, keeping_rules = [], gmt.Decoder.keeping_rules
+
+    @contextmanager
+    def recorded(decoder):
+        with keeping_rules(decoder):
+            events.append(decoder.corpora)
+            yield
+        events.append("released")
+
+    monkeypatch.setattr(gmt.Decoder, "keeping_rules", recorded)
+    model = general_model()
+    improve(model, examples_with("erhebung", "elevation"))
+    assert events == [model.decoder.corpora, "released"]
