@@ -96,7 +96,7 @@ def command(
         parts = extractor.stream_rules_for(iter_lines(STANDARD_INPUT), threads=threads)
     for rules in parts:
         if as_table:
-            lines = moses.table_lines([rules], "both", threads=threads)
+            lines = moses.table_lines(rules, "both", threads=threads)
             sys.stdout.buffer.writelines(map(str.encode, lines))
         else:
             sys.stdout.buffer.writelines(rules.encoded(threads=threads))

@@ -1,11 +1,14 @@
 """Moses's phrase tables, and its reordering tables of the kind msd-bidirectional-fe."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
+from xopen import xopen
+
 from groundmt._native import grammar as _native
-from groundmt.data.files import PathLike, open_blocks, replacing, write_text
+from groundmt.data.files import PathLike, open_blocks, replacing
 from groundmt.errors import InputError, naming
 from groundmt.translation.extraction import Extractor
 from groundmt.translation.grammar import GROUPS_PER_WRITE, Grammar
@@ -49,29 +52,32 @@ def write_phrase_table(
     The reordering features go to a table at the path `reordering`, or else into the `LexRO`
     property, where Moses2 finds them.
     """
-
-    def lines(table: Table) -> Iterator[str]:
-        parts = [rules] if isinstance(rules, Grammar) else rules.stream_all_rules(threads=threads)
-        return table_lines(parts, table, escapes=escapes, threads=threads)
-
     names = rules.feature_names
     columns = [name for name in names if name not in _native.REORDERING_FEATURES]
     if reordering is not None and columns == names:
         raise InputError("the rules have no reordering features to write a table of")
     if reordering is not None and Path(reordering).resolve() == Path(path).resolve():
         raise InputError(f"{path}: the two tables need different files")
-    # The old phrase table stays until the reordering table that goes with the new one is written.
-    with replacing(path) as scratch:
-        write_text(scratch, lines("both" if reordering is None else "phrases"))
-        if reordering is not None:
-            write_text(reordering, lines("reordering"))
+    tables: dict[Table, PathLike] = (
+        {"both": path} if reordering is None else {"phrases": path, "reordering": reordering}
+    )
+    parts = [rules] if isinstance(rules, Grammar) else rules.stream_all_rules(threads=threads)
+    with ExitStack() as stack:
+        # Neither old table is replaced until both new ones are written and closed.
+        scratches = {table: stack.enter_context(replacing(to)) for table, to in tables.items()}
+        files = {
+            table: stack.enter_context(xopen(to, "wt", newline="\n", threads=0))
+            for table, to in scratches.items()
+        }
+        for part in parts:
+            for table, file in files.items():
+                file.writelines(table_lines(part, table, escapes=escapes, threads=threads))
     return columns
 
 
 def table_lines(
-    parts: Iterable[Grammar], table: Table, *, escapes: bool = True, threads: int | None = None
+    rules: Grammar, table: Table, *, escapes: bool = True, threads: int | None = None
 ) -> Iterator[str]:
     """Some whole lines at a time."""
-    for part in parts:
-        for first in range(0, part.native.group_count(), GROUPS_PER_WRITE):
-            yield from part.native.moses_lines(first, GROUPS_PER_WRITE, table, escapes, threads)
+    for first in range(0, rules.native.group_count(), GROUPS_PER_WRITE):
+        yield from rules.native.moses_lines(first, GROUPS_PER_WRITE, table, escapes, threads)
