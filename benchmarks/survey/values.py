@@ -63,7 +63,7 @@ def _forests(files: Files) -> list[gmt.Forest]:
 
 def _chain(files: Files) -> list[gmt.Edge]:
     start = gmt.Edge(0, [], ["a"])
-    steps = range(files.count(500))
+    steps = range(files.count(40))
     edges = (gmt.Edge(n + 1, [n], [gmt.Gap(1), w], {w: 1.0}) for n in steps for w in "ab")
     return [start, *edges]
 
