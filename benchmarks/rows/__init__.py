@@ -23,6 +23,7 @@ ROWS = {
     "experiment-all": learning.experiment_with_growth,
     "align": alignment.align,
     "lm-train": lm.estimate,
+    "lm-convert": lm.convert,
     "lm-score": lm.score,
     "extract": extraction.extract,
     "bleu": scoring.bleu,

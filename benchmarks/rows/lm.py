@@ -50,6 +50,19 @@ def estimate(run: Runner, suite: Suite) -> Iterator[Comparison]:
             yield Comparison(title, corpus.name, side, "lmplz + build_binary", theirs, 2, check)
 
 
+def convert(run: Runner, suite: Suite) -> Iterator[Comparison]:
+    for corpus in (workload.corpus for workload in suite.per_corpus):
+        name, out, theirs = corpus.name, _estimated(run, corpus, "converted"), None
+        script = groundmt("lm", "convert", corpus.arpa, out, "--threads", _THREADS)
+        ours = run.measure(f"lm-convert {name}", script)
+        if run.has("build_binary"):
+            script = run.peer("build_binary", corpus.arpa, _estimated(run, corpus, "kenlm"))
+            theirs = run.measure(f"lm-convert {name} build_binary", script)
+        scores = (gmt.LanguageModel.load(lm).score_file(corpus.targets) for lm in (out, corpus.lm))
+        check = same_numbers(*(each.scores for each in scores), _TOLERANCE)
+        yield Comparison("ARPA to binary, command", name, ours, "build_binary", theirs, 2, check)
+
+
 def score(run: Runner, suite: Suite) -> Iterator[Comparison]:
     for corpus in (workload.corpus for workload in suite.per_corpus):
         name, text = corpus.name, _text_to_score(corpus)
