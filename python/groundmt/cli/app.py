@@ -59,7 +59,8 @@ def app() -> None:
 
 def main() -> None:
     logging.basicConfig(format="groundmt: %(message)s")
-    sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
+    # A file's name is printed as it was given, even if the locale cannot decode it.
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")  # type: ignore[union-attr]
     try:
         with progress.showing(terminal_display):
             app(prog_name="groundmt")
@@ -72,6 +73,6 @@ def main() -> None:
 
 
 def _describe(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)

@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 
 input_file = click.Path(exists=True, dir_okay=False, path_type=Path)
-input_folder = click.Path(exists=True, file_okay=False, path_type=Path)
+# Loading says why a folder is missing, and where a killed save has left it.
+input_folder = click.Path(file_okay=False, path_type=Path)
 output_path = click.Path(path_type=Path)
 
 threads = click.option(
-    "--threads", type=click.IntRange(min=1), show_default="all cores", help="Threads to use."
+    "--threads", type=click.IntRange(1, 1024), show_default="all cores", help="Threads to use."
 )
 seed = click.option("--seed", type=click.IntRange(0, 2**63), default=0, help="Random seed.")
 declaration = click.option(

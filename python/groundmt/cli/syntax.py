@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,6 +10,7 @@ from groundmt import progress
 from groundmt.cli import options
 from groundmt.cli.streams import input_batches, print_lines
 from groundmt.data.files import STANDARD_INPUT, check_replaceable, read_lines
+from groundmt.data.parallel import in_step, without_blank_end
 from groundmt.errors import naming
 from groundmt.syntax.pcfg import Pcfg, count_flat_trees, warn_of_flat_trees
 from groundmt.syntax.pcfg_files import starts_saved_pcfg
@@ -96,7 +98,11 @@ def preorder(
     if source and alignment:
         from groundmt.translation.alignment import read_alignments
 
-        known, links = (read_trees if trees else read_lines)(source), read_alignments(alignment)
+        sides: list[Any] = [
+            (read_trees if trees else read_lines)(source),
+            read_alignments(alignment),
+        ]
+        known, links = in_step([source, alignment], sides, _trimmed)
         with naming(f"{source} and {alignment}"):
             preordering = Preordering.learn(known, links, pcfg, threads=threads)
     else:
@@ -109,3 +115,7 @@ def preorder(
             print_lines(" ".join(map(str, order)) for order in orders)
         else:
             print_lines(preordering.reorder(batch, threads=threads))
+
+
+def _trimmed(side: Any, length: int) -> Any:
+    return without_blank_end(side, length) if isinstance(side, list) else side.trimmed(length)

@@ -3,6 +3,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, starmap
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,7 +17,7 @@ from groundmt.cli.streams import (
     print_text,
 )
 from groundmt.data.files import STANDARD_INPUT, read_lines
-from groundmt.errors import InputError, naming
+from groundmt.errors import naming
 from groundmt.translation.explanation import Explanation
 from groundmt.translation.kbest import KBest
 from groundmt.translation.model import Model, Source, load
@@ -137,10 +138,12 @@ class _Output:
         return model.translate(batch, tokenized=tokenized, threads=threads)
 
 
-def _force(model: Model, sentences: Sequence[Source], path: Path, threads: int | None) -> None:
-    if len(translations := read_lines(path)) != len(sentences):
-        raise InputError(f"the input has {len(sentences)} lines but {path} has {len(translations)}")
+def _force(model: Model, given: list[Source], path: Path, threads: int | None) -> None:
     from groundmt.concurrency import map_jobs
+    from groundmt.data.parallel import in_step, without_blank_end
+
+    sides: list[list[Any]] = [given, read_lines(path)]
+    sentences, translations = in_step([STANDARD_INPUT, path], sides, without_blank_end)
 
     def explained(line: int) -> str:
         with naming(f"line {line + 1}"):

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any, AnyStr
 
@@ -72,8 +71,13 @@ def open_blocks(path: PathLike) -> Iterator[Iterator[bytes]]:
     """The text of `open_text` in blocks of whole lines, for native code to decode and split."""
     with _open_bytes(path) as file:
         blocks = iter(lambda: file.read(_BLOCK_BYTES) + file.readline(MAX_LINE_LENGTH), b"")
-        blocks = _whole_lines(blocks, b"\n", b"\r")
-        yield chain([next(blocks, b"").removeprefix(codecs.BOM_UTF8)], blocks)
+        yield map(_without_marks, _whole_lines(blocks, b"\n", b"\r"))
+
+
+def _without_marks(block: bytes) -> bytes:
+    """Files that were joined may each have begun with a BOM. Seeking one byte is much faster."""
+    mark = codecs.BOM_UTF8
+    return block.removeprefix(mark).replace(b"\n" + mark, b"\n") if mark[0] in block else block
 
 
 def _whole_lines(pieces: Iterator[AnyStr], lf: AnyStr, cr: AnyStr) -> Iterator[AnyStr]:
@@ -90,6 +94,8 @@ def _whole_lines(pieces: Iterator[AnyStr], lf: AnyStr, cr: AnyStr) -> Iterator[A
 @contextmanager
 def _open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     name = name_of(path)
+    if path == STANDARD_INPUT and sys.stdin.closed:
+        raise InputError("standard input can be read only once")
     try:
         with xopen(sys.stdin.buffer if path == STANDARD_INPUT else path, "rb", threads=0) as file:
             yield io.BufferedReader(_Bytes(file), _BUFFER_BYTES)
@@ -109,14 +115,14 @@ def read_text(path: PathLike) -> str:
     with _open_bytes(path) as file:
         content = file.read()
         is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return content.decode("utf-16" if is_utf16 else "utf-8-sig")
+        return content.decode("utf-16" if is_utf16 else "utf-8-sig").replace("\n\ufeff", "\n")
 
 
 def iter_lines(path: PathLike) -> Iterator[str]:
     """The lines of a file, without their LF or CRLF."""
     with open_text(path) as file:
         for line in _whole_lines(iter(partial(file.readline, MAX_LINE_LENGTH), ""), "\n", "\r"):
-            yield line.rstrip("\r\n")
+            yield line.rstrip("\r\n").removeprefix("\ufeff")
 
 
 def read_lines(path: PathLike) -> list[str]:
@@ -128,6 +134,9 @@ def read_lines(path: PathLike) -> list[str]:
 
 def check_writable(path: PathLike) -> None:
     """Lets a long job fail before its work. The folders on the way need not exist."""
+    # Before Python 3.13, `resolve` raises RuntimeError for a loop of links.
+    with suppress(FileNotFoundError, NotADirectoryError):
+        Path(path).stat()
     real = Path(path).resolve()
     parent = next((parent for parent in real.parents if parent.exists()), real)
     if not parent.is_dir() or not os.access(parent, os.W_OK):

@@ -49,8 +49,7 @@ def read_nbest(path: PathLike) -> list[Sequence[Hypothesis]]:
     lists: defaultdict[int, list[Hypothesis]] = defaultdict(list)
     read: _BarLines | _JsonLines | None = None
     for number, line in enumerate(iter_lines(path), start=1):
-        # Files that were joined may each have begun with a byte-order mark.
-        if line := line.lstrip("\ufeff").strip():
+        if line := line.strip():
             read = read or (_JsonLines() if line.startswith("{") else _BarLines())
             try:
                 if _JOINED_LINES.search(line):

@@ -14,11 +14,13 @@ _NUMBER = {
     for mark, other in _OTHER_MARK.items()
 }
 _MAX_CHARACTERS = 40
+# Japanese and Chinese keyboards type full-width digits.
+_ASCII = str.maketrans("０１２３４５６７８９．，－\N{MINUS SIGN}", "0123456789.,--")
 
 
 def readings(text: str) -> dict[str, int | float]:
     """The number that a text is under each decimal mark: `1,5` has one reading, `1,500` two."""
-    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    text = text.strip().translate(_ASCII)
     found: dict[str, int | float] = {}
     for mark, pattern in _NUMBER.items():
         if len(text) <= _MAX_CHARACTERS and pattern.fullmatch(text):

@@ -8,6 +8,7 @@ from groundmt.data.files import PathLike, name_of, read_lines
 from groundmt.errors import InputError
 
 Text = TypeVar("Text", bound=Sized)
+Line = TypeVar("Line")
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +46,7 @@ def read_in_step(
     *paths: PathLike, read: Callable[[PathLike], list[str]] = read_lines
 ) -> list[list[str]]:
     """The lines of files that must have a line each for the same sentences."""
-    return in_step(paths, list(map(read, paths)), _without_blank_end)
+    return in_step(paths, list(map(read, paths)), without_blank_end)
 
 
 def in_step(
@@ -69,8 +70,9 @@ def in_step(
     return even
 
 
-def _without_blank_end(lines: list[str], length: int) -> list[str]:
-    return lines if any(map(str.strip, lines[length:])) else lines[:length]
+def without_blank_end(lines: list[Line], length: int) -> list[Line]:
+    """Lines may also be trees."""
+    return lines if any(str(line).strip() for line in lines[length:]) else lines[:length]
 
 
 def read_parallel(source_path: PathLike, target_path: PathLike) -> ParallelText:

@@ -49,7 +49,7 @@ def read_table(path: PathLike, required: Collection[str], known: Collection[str]
 
 def _json_rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Objects one after another, which may also stand in one list."""
-    decoder, gap = json.JSONDecoder(), re.compile(r"[\s,\[\]\ufeff]*")
+    decoder, gap = json.JSONDecoder(), re.compile(r"[\s,\[\]]*")
     position, counted, line = 0, 0, 1
     while (found := gap.match(text, position)) and (start := found.end()) < len(text):
         line, counted = line + text.count("\n", counted, start), start

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from groundmt.data.arguments import several
 from groundmt.errors import InputError
 
 
@@ -13,7 +14,7 @@ def sentence_texts(
         raise InputError("a score needs a reference")
     if not all(isinstance(reference, str) for reference in references):
         raise InputError("each reference must be a string; pass several as further arguments")
-    listed = [candidates] if isinstance(candidates, str) else candidates
+    listed = [candidates] if isinstance(candidates, str) else several(candidates, "candidates")
     return as_lines(listed, "the candidates"), list(references)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from groundmt.cluster.workers import workers_at
 from groundmt.concurrency import map_jobs
+from groundmt.data.arguments import plain
 from groundmt.data.files import PathLike, write_lines, write_text
 from groundmt.errors import InputError
 from groundmt.experiment.analysis import Trial
@@ -48,7 +49,7 @@ def run_experiment(
     unless their inputs, their settings or groundmt itself changed. With a dask `scheduler`
     the learners' epochs run on its workers.
     """
-    if seed < 0:
+    if (seed := plain(seed)) < 0:
         raise InputError(f"the seed must be 0 or more, not {seed}")
     LEARNERS["rebol"].settings(**changes)
     folder = out if isinstance(out, ExperimentFolder) else ExperimentFolder(out)

@@ -6,6 +6,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 from groundmt.concurrency import map_jobs
+from groundmt.data.arguments import plain
 from groundmt.data.files import PathLike
 from groundmt.errors import InputError
 from groundmt.experiment.configured import find_world
@@ -56,7 +57,7 @@ def run_seeds(
     The baseline is trained once. The seeds share a task's budget equally. With a `scheduler`
     they run side by side.
     """
-    seeds = list(dict.fromkeys(seeds))
+    seeds = list(dict.fromkeys(map(plain, seeds)))
     if len(seeds) < 2:
         raise InputError(f"a spread needs at least 2 different seeds, not {len(seeds)}")
     folder, found = ExperimentFolder(out), find_world(world)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from groundmt.data import sets
+from groundmt.data.arguments import several
 from groundmt.data.demo import load_demo, load_demo_corpus
 from groundmt.data.free917 import load_free917
 from groundmt.data.general import PARTS, load_general_de_en
@@ -71,7 +72,7 @@ class World:
 
     def rows(self, wanted: Collection[str] | None = None, grow: bool = True) -> list[str]:
         """The systems to build after the baseline. Without `grow`, the paper's stand in."""
-        for name in wanted or ():
+        for name in several(wanted or (), "systems"):
             if name not in ("baseline", *SYSTEMS):
                 raise InputError(f"the systems are {', '.join(SYSTEMS)}, not {name!r}")
             if need := self._need(name):

@@ -19,7 +19,7 @@ from groundmt.learning.settings import LearningSettings
 from groundmt.learning.sharing import holding_parts
 from groundmt.translation.decoder import Decoder, is_translatable
 from groundmt.translation.fallbacks import FALLBACK_WEIGHTS
-from groundmt.translation.model import Model, Pair
+from groundmt.translation.model import Model, Pair, check_model
 from groundmt.translation.weights import Weights
 
 
@@ -68,6 +68,7 @@ def adapt_by_epoch(
     **settings: Any,
 ) -> Iterator[Epoch]:
     """As `adapt`, with the model after each epoch."""
+    check_model(model)
     algorithm = find_learner(learner)
     algorithm.check_feedback(feedback)
     chosen = algorithm.settings(**settings)

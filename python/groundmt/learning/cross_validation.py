@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from groundmt.concurrency import map_jobs
+from groundmt.data.arguments import plain
 from groundmt.errors import InputError
 from groundmt.evaluation.bleu import bleu_from_statistics, bleu_statistics
 from groundmt.learning.adaptation import adapt_by_epoch
@@ -90,7 +91,7 @@ def _split(model: Model, examples: Sequence[Example], count: int, seed: int) -> 
         twins.setdefault(source, []).append(position)
     if not 2 <= count <= len(twins):
         raise InputError(f"folds must be from 2 to {len(twins)}, the distinct sources, not {count}")
-    groups = random.Random(seed).sample(list(twins.values()), len(twins))
+    groups = random.Random(plain(seed)).sample(list(twins.values()), len(twins))
     return [sorted(at for group in groups[fold::count] for at in group) for fold in range(count)]
 
 

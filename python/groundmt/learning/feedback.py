@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from groundmt.data.tokenizer import checked_sentence
 from groundmt.errors import InputError
 from groundmt.translation.model import Model
 
@@ -35,7 +36,7 @@ class Example:
 def _text(field: str, value: object) -> str:
     if not isinstance(value, str):
         raise InputError(f"the {field} is {value!r:.40}, not a string")
-    return value
+    return checked_sentence(value)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from groundmt import progress
 from groundmt.cluster.workers import Answer, Workers
+from groundmt.data.arguments import plain
 from groundmt.errors import InputError
 from groundmt.learning.feedback import Example
 from groundmt.learning.judge import AnyFeedback, Judge
@@ -107,7 +108,7 @@ def _dealt(lessons: Sequence[Lesson], shards: int, seed: int) -> list[list[Lesso
         raise InputError(
             f"shards must be at most {len(sources)}, the distinct sources, not {shards}"
         )
-    random.Random(seed).shuffle(sources)
+    random.Random(plain(seed)).shuffle(sources)
     places = {source: place % shards for place, source in enumerate(sources)}
     parts: list[list[Lesson]] = [[] for _ in range(shards)]
     for lesson in lessons:

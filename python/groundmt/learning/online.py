@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from groundmt import progress
 from groundmt.data import checkpoints
+from groundmt.data.arguments import plain
 from groundmt.errors import InputError
 from groundmt.learning.candidates import Candidates, Judging
 from groundmt.learning.judge import AnyFeedback, Judge
@@ -120,7 +121,8 @@ class Course:
         guided = any(lesson.given for lesson in lessons)
         self.optimizer = Optimizer(weights, settings, guided=guided, is_sparse=is_sparse)
         self.shufflers = [
-            random.Random(f"{seed} {shard}" if shard else seed) for shard in range(settings.shards)
+            random.Random(f"{seed} {shard}" if shard else plain(seed))
+            for shard in range(settings.shards)
         ]
         """One for each shard."""
 

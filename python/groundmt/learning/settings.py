@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal
 
+from groundmt.data.arguments import plain
 from groundmt.errors import InputError
 from groundmt.translation.kbest import checked_k
 
@@ -55,6 +56,7 @@ class LearningSettings:
         return self.shards > 1 or self.max_features is not None
 
     def __post_init__(self) -> None:
+        vars(self).update({name: plain(value) for name, value in vars(self).items()})
         counts = {"epochs": self.epochs, "k": self.k, "shards": self.shards}
         if self.max_features is not None:
             counts["max_features"] = self.max_features

@@ -102,7 +102,8 @@ class _Worker:
     def reply(self, query: str) -> Any:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
-        marshal.dump(query, requests)
+        # NumPy's strings would be sent as their bytes.
+        marshal.dump(str(query), requests)
         requests.flush()
         # Ctrl-C interrupts a read in the main thread only.
         reply = self._listener.submit(marshal.load, replies)

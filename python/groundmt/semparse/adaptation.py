@@ -8,6 +8,7 @@ from itertools import compress
 from typing import Any
 from urllib.parse import quote, unquote
 
+from groundmt.data.arguments import plain
 from groundmt.errors import InputError
 from groundmt.learning.feedback import Example
 from groundmt.learning.judge import AnyFeedback, Judge
@@ -45,6 +46,7 @@ def adapt_parser(
     gets an example and a query; `answer_feedback(database)` runs the query and compares its answer.
     `settings` are `LearningSettings`' fields, of which `epochs`, `k` and `trust` matter most.
     """
+    seed = plain(seed)
     if not isinstance(parser, Parser):
         raise InputError(f"expected a parser from train_parser or load_parser, not {parser!r:.60}")
     algorithm = find_learner(learner)

@@ -1,5 +1,6 @@
 """Lists of names, each with the term that it stands for."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
@@ -9,6 +10,9 @@ from groundmt.errors import InputError, naming
 from groundmt.semparse.syntaxes import find_syntax
 
 Entities: TypeAlias = Iterable[tuple[str, str]] | Mapping[str, str | Sequence[str]]
+
+# Spreadsheets put quotation marks around a cell with a comma, as in `cityid(austin, tx)`.
+_QUOTED_TERM = re.compile(r'"\w+\(.*\)"')
 
 
 def read_entities(path: PathLike, syntax: str = "prolog") -> list[tuple[str, str]]:
@@ -20,6 +24,8 @@ def read_entities(path: PathLike, syntax: str = "prolog") -> list[tuple[str, str
             with naming(f"{path}: line {number}"):
                 if not tab:
                     raise InputError("expected a name, a tab and a term")
+                if _QUOTED_TERM.fullmatch(term):
+                    term = term[1:-1].replace('""', '"')
                 find_syntax(syntax).read(term)
             entities.append((name, term))
     return entities

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeAlias, overload
 
+from groundmt.data.arguments import several
 from groundmt.data.files import PathLike
 from groundmt.data.folders import FolderFormat
 from groundmt.data.tokenizer import checked_sentence
@@ -42,7 +43,7 @@ class Parser:
         """The query of a raw question, or of each of several; None where there is no parse."""
         if isinstance(question, str) or not isinstance(question, Iterable):
             return self.parse([question], threads=threads)[0]
-        texts = map(checked_sentence, question)
+        texts = map(checked_sentence, several(question, "questions"))
         return self.engine.parse([t if len(t) <= MAX_CHARACTERS else "" for t in texts], threads)
 
     def save(self, path: PathLike) -> None:

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, Self
 
 from groundmt import _native, progress
 from groundmt.data import files
+from groundmt.data.arguments import several
+from groundmt.data.tokenizer import checked_sentence
 from groundmt.errors import InputError, naming
 from groundmt.syntax.estimation import estimate
 from groundmt.syntax.lexicon import Lexicon, Spelling, WordList
@@ -114,9 +116,7 @@ class Pcfg:
 
     def parse_all(self, sentences: Iterable[str], *, threads: int | None = None) -> list[Parse]:
         """Each sentence's best parse. See `count_flat_trees`."""
-        if isinstance(sentences, str):
-            raise InputError("expected a list of sentences, not one string")
-        sentences = list(sentences)
+        sentences = list(map(checked_sentence, several(sentences)))
         found = self._native.parse(list(map(self._tagged, sentences)), threads)
         return [
             Parse(*best) if best else Parse(Tree.flat(sentence), None)

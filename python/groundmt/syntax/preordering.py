@@ -12,6 +12,8 @@ from typing import Self
 
 from groundmt import _native
 from groundmt.data import files
+from groundmt.data.arguments import several
+from groundmt.data.tokenizer import checked_sentence
 from groundmt.errors import InputError, ModelError
 from groundmt.syntax.head_final import head_final
 from groundmt.syntax.patterns import apply_patterns, learn_patterns
@@ -55,10 +57,11 @@ class Preordering:
         *,
         threads: int | None = None,
     ) -> Self:
-        if len(sources) != len(alignments):
+        if len(sources := _checked(sources)) != len(alignments):
             raise InputError(f"there are {len(sources)} sentences but {len(alignments)} alignments")
-        links = (alignments[pair] for pair in range(len(alignments)))
-        return cls("learned", pcfg, learn_patterns(parsed(sources, pcfg, threads), links))
+        return cls(
+            "learned", pcfg, learn_patterns(parsed(sources, pcfg, threads), iter(alignments))
+        )
 
     @property
     def uses_trees(self) -> bool:
@@ -68,8 +71,7 @@ class Preordering:
         self, sources: Sequence[str | Tree], *, threads: int | None = None
     ) -> list[list[int]]:
         """For each sentence, the positions of its words in their new order."""
-        if isinstance(sources, str):
-            raise InputError("expected a list of sentences, not one string")
+        sources = _checked(sources)
         if not self.uses_trees:
             return [_reverse(words_of(source).split()) for source in sources]
         trees = parsed(sources, self.pcfg, threads)
@@ -78,6 +80,7 @@ class Preordering:
         return [apply_patterns(self.patterns, tree) for tree in trees]
 
     def reorder(self, sources: Sequence[str | Tree], *, threads: int | None = None) -> list[str]:
+        sources = _checked(sources)
         permutations = self.permutations(sources, threads=threads)
         return list(map(permuted, map(words_of, sources), permutations))
 
@@ -113,6 +116,10 @@ def parsed(sources: Sequence[str | Tree], pcfg: Pcfg | None, threads: int | None
         raise InputError("this pre-ordering needs trees, or a PCFG to parse the sentences with")
     trees = iter(pcfg.trees(sentences, threads=threads) if pcfg and sentences else ())
     return [next(trees) if isinstance(source, str) else source.cleaned() for source in sources]
+
+
+def _checked(sources: Sequence[str | Tree]) -> list[str | Tree]:
+    return [each if isinstance(each, Tree) else checked_sentence(each) for each in several(sources)]
 
 
 def _reverse(words: Sequence[str]) -> list[int]:

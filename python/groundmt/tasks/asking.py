@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import overload
 
+from groundmt.data.arguments import several
 from groundmt.query.answers import Answer
 from groundmt.query.database import Database
 from groundmt.query.sql import SqlDatabase
@@ -51,7 +52,7 @@ def ask(
     threads: int | None = None,
 ) -> Reply | list[Reply]:
     """Translate a question or each of several, parse the translation, and run its query."""
-    questions = [question] if isinstance(question, str) else list(question)
+    questions = [question] if isinstance(question, str) else list(several(question, "questions"))
     translations = model.translate(questions, threads=threads)
     responses = task_for(parser, database, language, threads).respond(translations)
     replies = [

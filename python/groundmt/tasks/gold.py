@@ -3,7 +3,9 @@
 import json
 import unicodedata
 from dataclasses import dataclass
+from math import isnan
 
+from groundmt.data.arguments import plain
 from groundmt.data.numbers import readings
 from groundmt.data.question_files import answer_parts
 from groundmt.errors import InputError
@@ -23,13 +25,14 @@ class Gold:
         """From a number, a name, or a list of them or of rows. A text may list `a; b` or `a|b`."""
         if isinstance(answer, Gold):
             return answer
-        if isinstance(answer, str):
+        if isinstance(answer := plain(answer), str):
             answer = answer_parts(answer)
         things = answer if isinstance(answer, list | tuple | set | frozenset) else [answer]
-        rows = [tuple(thing) if isinstance(thing, list | tuple) else (thing,) for thing in things]
-        if answer is None or not all(
-            isinstance(value, int | float | str | None) for row in rows for value in row
-        ):
+        rows = [
+            tuple(map(plain, thing)) if isinstance(thing, list | tuple) else (thing,)
+            for thing in map(plain, things)
+        ]
+        if answer is None or not all(_is_value(value) for row in rows for value in row):
             raise InputError(f"an answer is a list of numbers and names, not {answer!r:.60}")
         values = [row[0] if len(row) == 1 else row for row in rows]
         if isinstance(answer, set | frozenset):
@@ -70,6 +73,11 @@ class Response:
         if isinstance(gold.answer, Ordered):
             return self.answer == gold.answer and (in_order or len(gold.answer) == 1)
         return (in_standard_order(self.answer) if in_order else self.answer) == gold.answer
+
+
+def _is_value(value: object) -> bool:
+    """NaN, which a data frame has for an empty cell, would equal no answer."""
+    return not isnan(value) if isinstance(value, float) else isinstance(value, int | str | None)
 
 
 def _as_typed(thing: Value) -> Value:

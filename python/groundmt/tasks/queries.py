@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from groundmt import progress
+from groundmt.data.arguments import several
 from groundmt.data.functions import load_function
 from groundmt.errors import InputError
 from groundmt.learning.feedback import Example
@@ -85,9 +86,7 @@ class ParsingTask(ABC):
 
     def respond(self, questions: Sequence[str]) -> list[Response]:
         """Each question's query and answer."""
-        if isinstance(questions, str):
-            raise InputError("expected a list of questions, not a string")
-        return list(map(self._run, self._parse(questions)))
+        return list(map(self._run, self._parse(list(several(questions, "questions")))))
 
     def approve_all(self, example: Example, translations: Sequence[str]) -> list[bool]:
         gold, queries = self._as_gold(example.answer), self._parse(translations)

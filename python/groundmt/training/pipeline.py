@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from groundmt import progress
+from groundmt.data.arguments import several
 from groundmt.data.files import PathLike, iter_lines
 from groundmt.data.parallel import ParallelText
-from groundmt.data.tokenizer import Tokenizer, lacks_spaces
+from groundmt.data.tokenizer import Tokenizer, checked_sentence, lacks_spaces
 from groundmt.errors import InputError
 from groundmt.learning.feedback import Example
 from groundmt.learning.tuning import models as tuning
@@ -154,7 +155,7 @@ def _tokenised_texts(
         if isinstance(text, str | os.PathLike):
             name, lines = str(text), iter_lines(text)
         else:
-            name, lines = f"monolingual text {number}", iter(text)
+            name, lines = f"monolingual text {number}", map(checked_sentence, several(text))
         tokenised.append(list(filter(None, map(tokenizer, lines))))
         if not tokenised[-1]:
             raise InputError(f"{name} has no words to estimate a language model from")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import compress
 
+from groundmt.data.arguments import plain
 from groundmt.data.parallel import ParallelText
 from groundmt.errors import InputError, naming
 from groundmt.learning.feedback import Example
@@ -75,7 +76,7 @@ def _hold_out(
     if size < _FEWEST_HELD_OUT:
         return []
     examples, tokens = [], 0
-    for source in random.Random(seed).sample(list(pairs_of), size):
+    for source in random.Random(plain(seed)).sample(list(pairs_of), size):
         pairs = pairs_of[source]
         references = {tokenised.targets[pair]: text.targets[pair] for pair in pairs}
         examples.append(Example(text.sources[pairs[0]], reference=list(references.values())))

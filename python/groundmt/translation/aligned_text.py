@@ -28,7 +28,8 @@ def _checked(
 ) -> Iterator[Sequence[tuple[int, int]]]:
     """Refuses the links that are too far outside their sentence to be stored at all."""
     for line, links in enumerate(alignments, 1):
-        for source, target in links:
+        pairs = [(source, target) for source, target in links]
+        for source, target in pairs:
             if not (0 <= source < 1 << 16 and 0 <= target < 1 << 16):
                 raise InputError(f"line {line}: the link {source}-{target} is outside its pair")
-        yield links
+        yield pairs

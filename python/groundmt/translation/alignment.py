@@ -6,6 +6,7 @@ import logging
 from collections.abc import Iterable, Iterator
 
 from groundmt import _native, progress
+from groundmt.data.arguments import several
 from groundmt.data.files import PathLike, name_of, open_blocks, write_text
 from groundmt.errors import InputError, naming
 
@@ -39,9 +40,7 @@ def align(
 
 
 def as_corpus(lines: Iterable[str] | _native.text.Corpus) -> _native.text.Corpus:
-    if isinstance(lines, str):
-        raise InputError("expected a list of sentences, not one string")
-    return lines if isinstance(lines, _native.text.Corpus) else _native.text.Corpus(lines)
+    return lines if isinstance(lines, _native.text.Corpus) else _native.text.Corpus(several(lines))
 
 
 def read_corpus(path: PathLike) -> _native.text.Corpus:

@@ -9,6 +9,8 @@ from itertools import islice
 from typing import Any, Self, overload
 
 from groundmt import _native
+from groundmt.data.arguments import checked_kind, several
+from groundmt.data.tokenizer import checked_sentence
 from groundmt.errors import InputError
 from groundmt.translation.extraction import Extractor
 from groundmt.translation.fallbacks import Fallbacks
@@ -55,7 +57,8 @@ class Decoder:
         rule_features: Mapping[str, RuleFunction | RuleFeature] | None = None,
         glossary: Glossary | None = None,
     ) -> None:
-        self.rules = [rules] if isinstance(rules, Grammar | Extractor) else list(rules)
+        parts = [rules] if isinstance(rules, Grammar | Extractor) else several(rules, "grammars")
+        self.rules = [checked_kind(part, (Grammar, Extractor), "a Grammar") for part in parts]
         self.language_models = _by_feature_name(language_models)
         self.weights = Weights(weights)
         self.settings = settings or SearchSettings()
@@ -149,7 +152,7 @@ class Decoder:
         """
         if isinstance(text, str):
             return self.translate([text], threads=threads)[0]
-        sentences, texts = iter(text), []
+        sentences, texts = iter(several(text)), []
         while batch := list(islice(sentences, _SENTENCES_AT_ONCE)):
             texts += self.best_texts(batch, self.kbest_all(batch, 1, threads=threads))
         return texts
@@ -168,6 +171,7 @@ class Decoder:
         threads: int | None = None,
     ) -> list[KBest]:
         """`kbest` for each sentence, on all cores. One over `MAX_WORDS` gets an empty list."""
+        sentences = list(map(checked_sentence, several(sentences)))
         own_rules = [None] * len(sentences) if rules is None else rules
         inputs = [
             self._input(sentence if is_translatable(self.words(sentence)) else "", grammar)
@@ -213,7 +217,7 @@ class Decoder:
 
     def _input(self, sentence: str, rules: Grammar | None, forced: str | None = None) -> _Input:
         own = [] if rules is None else [rules]
-        sentence = self.glossary.mark(sentence)
+        sentence = self.glossary.mark(checked_sentence(sentence))
         if terms := self.glossary.terms_in(sentence):
             own.append(self.glossary.rules_for(terms))
         if self._fallbacks:
@@ -244,5 +248,6 @@ def _by_feature_name(
 ) -> dict[str, LanguageModel]:
     if isinstance(models, Mapping):
         return dict(models)
-    listed = [models] if isinstance(models, LanguageModel) else models
+    listed = [models] if isinstance(models, LanguageModel) else several(models, "language models")
+    listed = [checked_kind(lm, LanguageModel, "a LanguageModel") for lm in listed]
     return {f"LanguageModel{n if n > 1 else ''}": lm for n, lm in enumerate(listed, start=1)}

@@ -9,6 +9,7 @@ from itertools import chain, count, islice, takewhile
 from typing import Self
 
 from groundmt import _native, progress
+from groundmt.data.arguments import several
 from groundmt.data.files import PathLike, replacing
 from groundmt.data.pickling import reduced_through_file
 from groundmt.errors import InputError
@@ -158,4 +159,4 @@ class Extractor:
 
 
 def _each(sentences: str | Iterable[str]) -> Iterator[str]:
-    return iter([sentences] if isinstance(sentences, str) else sentences)
+    return iter([sentences] if isinstance(sentences, str) else several(sentences))

@@ -121,7 +121,7 @@ class Grammar:
         if _is_binary(path):
             return cls.from_native(_native.Grammar.open(path))
         with open_blocks(path) as blocks, naming(path):
-            start = next(blocks)
+            start = next(blocks, b"")
             whole = chain([start], blocks)
             if _native.is_phrase_table(_first_line(start)):
                 return cls.from_native(_native.Grammar.parse_moses(whole, None, escapes, None))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Self, overload
 
 from groundmt import _native
+from groundmt.data.arguments import several
 from groundmt.data.files import (
     BINARY_MAGIC,
     PathLike,
@@ -199,8 +200,6 @@ def check_order(order: int) -> None:
 
 
 def _sentence_blocks(sentences: Iterable[str]) -> Iterator[bytes]:
-    if isinstance(sentences, str):
-        raise InputError("expected a list of sentences, not one string")
-    remaining = iter(sentences)
+    remaining = iter(several(sentences))
     while batch := list(islice(remaining, _SENTENCES_PER_BLOCK)):
         yield "\n".join([str.replace(sentence, "\n", " ") for sentence in batch] + [""]).encode()

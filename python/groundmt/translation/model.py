@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Self, overload
 
 from groundmt import _native
+from groundmt.data.arguments import checked_kind, several
 from groundmt.data.files import PathLike
 from groundmt.data.tokenizer import Tokenizer, checked_sentence, join_characters
 from groundmt.errors import InputError
@@ -137,7 +138,7 @@ class Model:
                 [text], tokenized=tokenized, threads=threads, scheduler=scheduler
             )
             return translation
-        sentences = list(text)
+        sentences = list(several(text))
         if scheduler:
             from groundmt.cluster.workers import map_parts
 
@@ -244,7 +245,11 @@ def load(path: PathLike, *, rule_features: Mapping[str, RuleFunction] | None = N
     return Model(**storage.load_fields(path, rule_features or {}))
 
 
+def check_model(model: Model) -> None:
+    checked_kind(model, Model, "a Model, which gmt.load opens")
+
+
 def _listed(sentences: Iterable[Source], for_one: str) -> list[Source]:
     if isinstance(sentences, str):
         raise InputError(f"expected a list of sentences; {for_one} takes a single one")
-    return list(sentences)
+    return list(several(sentences))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 
 from groundmt import _native
+from groundmt.data.arguments import plain
 from groundmt.errors import InputError
 
 SEARCHES = ("chart", "stacks", "tree")
@@ -41,6 +42,7 @@ class SearchSettings:
     """List sparse features even if none has a weight. Those with a weight always count."""
 
     def __post_init__(self) -> None:
+        vars(self).update({name: plain(value) for name, value in vars(self).items()})
         if self.search not in SEARCHES:
             raise InputError(f"search must be one of {', '.join(SEARCHES)}, not {self.search!r}")
         for field in fields(self):

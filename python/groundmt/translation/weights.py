@@ -4,6 +4,7 @@ from collections.abc import ItemsView, Iterator, Mapping
 from typing import Self
 
 from groundmt import _native
+from groundmt.data.arguments import checked_kind
 from groundmt.data.files import PathLike, read_text, write_lines
 from groundmt.errors import InputError
 
@@ -21,7 +22,7 @@ class Weights(Mapping[str, float]):
             self._values, self.native = weights._values.copy(), weights.native.copy()
         else:
             self._values, self.native = {}, _native.hypergraph.Weights()
-            self.add(weights or {})
+            self.add({} if weights is None else checked_kind(weights, Mapping, "weights by name"))
 
     @classmethod
     def load(cls, path: PathLike) -> Self:

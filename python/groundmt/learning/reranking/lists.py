@@ -10,7 +10,9 @@ from sys import intern
 from typing import TYPE_CHECKING
 
 from groundmt import _native
+from groundmt.data.arguments import several
 from groundmt.data.nbest import Hypothesis
+from groundmt.data.tokenizer import checked_sentence
 from groundmt.errors import InputError
 from groundmt.translation.forest import Forest
 from groundmt.translation.kbest import MAX_K, KBest
@@ -38,14 +40,15 @@ class NBestList:
     """Hypotheses that differ only in spacing count as the first of them."""
 
     def __init__(self, source: str, hypotheses: Sequence[Hypothesis | str]) -> None:
-        if isinstance(hypotheses, str):
-            raise InputError("expected a list of hypotheses, not a string")
-        self.source = tokenise(source)
+        self.source = tokenise(checked_sentence(source))
         self.originals: dict[str, Hypothesis] = {}
         """By tokenised text, in the system's order."""
         self.rows: list[tuple[str, dict[str, float]]] = []
         """Each entry's tokenised text, and its features but for those of its words."""
-        given = [Hypothesis(entry) if isinstance(entry, str) else entry for entry in hypotheses]
+        given = [
+            Hypothesis(entry) if isinstance(entry, str) else entry
+            for entry in several(hypotheses, "hypotheses")
+        ]
         if len({entry.score is None for entry in given}) > 1:
             raise InputError("some of its hypotheses have a score, and some have none")
         for rank, entry in enumerate(given, start=1):

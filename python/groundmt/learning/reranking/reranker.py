@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from groundmt.data.arguments import several
 from groundmt.data.files import PathLike, read_text, write_text
 from groundmt.data.folders import FolderFormat
 from groundmt.data.nbest import Hypothesis
@@ -50,7 +51,7 @@ class Reranker:
         if isinstance(sources, str):
             raise InputError("expected a list of sentences; rerank takes a single one")
         texts = []
-        for number, (source, hypotheses) in enumerate(with_lists(sources, lists)):
+        for number, (source, hypotheses) in enumerate(with_lists(list(several(sources)), lists)):
             with naming(f"the list with id {number}"):
                 given = NBestList(source, hypotheses)
             entries = self._ranked(given)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from groundmt.data.arguments import plain
 from groundmt.errors import InputError
 from groundmt.learning.line_search import Array
 from groundmt.learning.tuning.pool import Candidates, Pool
@@ -59,7 +60,7 @@ def decode_and_merge(
         if (missing := merged.features.shape[1] - len(start)) < 0:
             raise InputError(f"there are {len(start)} weights, but the lists have fewer features")
         current = np.pad(start, (0, missing))
-        optimum = optimize(merged, current, (seed + iteration) % 2**64)
+        optimum = optimize(merged, current, (plain(seed) + iteration) % 2**64)
         if np.array_equal(optimum, current):
             break
         tried.append(_part_of_the_way(merged, current, optimum, reach))

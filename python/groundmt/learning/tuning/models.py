@@ -16,7 +16,7 @@ from groundmt.learning.tuning.sheets import Sheet, sheets_of
 from groundmt.learning.tuning.weights import ITERATIONS, tune_weights
 from groundmt.translation.decoder import Decoder
 from groundmt.translation.kbest import KBest
-from groundmt.translation.model import Model
+from groundmt.translation.model import Model, check_model
 
 LIST_LENGTH = 100
 
@@ -47,6 +47,7 @@ def tune(
     `envelopes` makes MERT search whole forests, and not just their `k` best translations. With
     the address of a dask `scheduler`, its workers decode; a `metric` function is called here.
     """
+    check_model(model)
     if isinstance(examples, ParallelText):
         examples = [Example(source, reference=target) for source, target in examples]
     examples = list(examples)
