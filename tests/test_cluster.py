@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -228,3 +229,40 @@ def test_without_dask_the_message_names_the_extra(scheduler, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(gmt.GroundmtError, match=r"pip install 'groundmt\[cluster\]'"):
         gmt.adapt(general_model(), EXAMPLES, exact_match, scheduler=scheduler)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
+def test_ctrl_c_and_a_lost_scheduler_print_no_traceback(tmp_path):
+    general_model().save(tmp_path / "model")
+    (tmp_path / "de").write_text("der gipfel ist alt\n")
+    serve = f"-m distributed.cli.dask_scheduler --host {LOOPBACK} --port 0 --no-dashboard"
+    serve += f" --dashboard-address {LOOPBACK}:0 --scheduler-file address"
+    adapt = "-m groundmt adapt model --source de --task operator:eq --out out --scheduler"
+
+    def started(command):
+        return subprocess.Popen(
+            [sys.executable, *command.split()],
+            cwd=tmp_path,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        )
+
+    def last_words(client, stop):
+        sender = started(f"{adapt} {client.scheduler.address}")
+        while not client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)):
+            assert sender.poll() is None
+            time.sleep(0.1)
+        stop(sender)
+        waiting, *lines = filter(None, sender.communicate(timeout=60)[1].splitlines())
+        assert "waiting for a worker" in waiting
+        return [line for line in lines if not line.startswith("Learning")]
+
+    with started(serve) as server:
+        try:
+            with Client(scheduler_file=str(tmp_path / "address"), set_as_default=False) as client:
+                lost = f"groundmt: lost the scheduler at {client.scheduler.address}"
+                assert last_words(client, lambda s: s.send_signal(signal.SIGINT)) == ["Aborted!"]
+                assert last_words(client, lambda _: (client.close(), server.kill())) == [lost]
+        finally:
+            server.kill()

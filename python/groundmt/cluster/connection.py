@@ -14,6 +14,8 @@ from itertools import count, islice
 from typing import Any
 
 from distributed import Client, Future, KilledWorker, Scheduler
+from distributed.client import AllExit
+from distributed.comm import CommClosedError
 
 from groundmt.cluster.jobs import run_job
 from groundmt.cluster.parcels import Held, pack
@@ -25,12 +27,17 @@ _JOBS_PER_THREAD = 4
 _FEWEST_JOBS = 64
 _PREFIX = "groundmt "
 
+
+def _without(*errors: type[BaseException]) -> Callable[[logging.LogRecord], bool]:
+    return lambda record: not (record.exc_info and record.exc_info[0] in errors)
+
+
 # Its advice is for data sets. A shard's verdicts are new in each epoch, and must be sent.
 warnings.filterwarnings("ignore", "Sending large graph", module="distributed")
-# Closing a client that has lost its scheduler logs the traceback of its attempt to reconnect.
-logging.getLogger("distributed.client").addFilter(
-    lambda record: not (record.exc_info and record.exc_info[0] is asyncio.CancelledError)
-)
+# dask logs tracebacks of its attempt to reconnect to a lost scheduler, and of a wait for a result
+# that was cancelled. The caller gets an exception of its own in both cases.
+logging.getLogger("distributed.client").addFilter(_without(asyncio.CancelledError, CommClosedError))
+logging.getLogger("asyncio").addFilter(_without(AllExit))
 
 _log = logging.getLogger(__name__)
 _lock = threading.Lock()
@@ -157,7 +164,8 @@ class Cluster:
                 "a job ended every worker that ran it; see their logs, and their memory limit"
             ) from None
         except Exception as error:
-            if isinstance(error, CancelledError) or self.client.status != "running":
+            is_cut_off = isinstance(error, CancelledError | CommClosedError)
+            if is_cut_off or self.client.status != "running":
                 raise ClusterError(f"lost the scheduler at {self._address}") from None
             raise
 
