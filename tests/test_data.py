@@ -1,5 +1,8 @@
+import errno
 import gzip
 import socket
+import subprocess
+import sys
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -86,6 +89,31 @@ def test_a_wrong_file_is_not_cached(empty_cache, monkeypatch, tmp_path):
     with pytest.raises(DataError, match="not the expected file"):
         sets.get(SMALL_SET)
     assert not list((tmp_path / "cache" / SMALL_SET).iterdir())
+
+
+def test_what_a_killed_download_left_is_removed(public_data, tmp_path, empty_cache):
+    killed = f"""
+import os, pooch
+from groundmt.data import sets
+pooch.os_cache = lambda _: {str(tmp_path / "cache")!r}
+sets._copy = lambda *_: os._exit(9)
+sets.get({SMALL_SET!r})
+"""
+    assert subprocess.run([sys.executable, "-c", killed]).returncode == 9
+    names = {file.name for file in sets.registry()[SMALL_SET].files}
+    assert {path.name for path in sets.get(SMALL_SET).iterdir()} == names
+
+
+def test_a_full_disk_is_not_blamed_on_the_connection(empty_cache, monkeypatch, tmp_path):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setenv("GROUNDMT_DATA", str(tmp_path))
+    monkeypatch.setattr("shutil.copyfile", full)
+    with pytest.raises(OSError, match="No space") as raised:
+        sets.get(SMALL_SET)
+    first = sets.registry()[SMALL_SET].files[0]
+    assert raised.value.filename == str(tmp_path / "cache" / SMALL_SET / first.name)
 
 
 def test_the_commands(public_data, cli):

@@ -1,5 +1,6 @@
 """The public data sets: fetched once from pinned addresses, checked, and cached."""
 
+import errno
 import os
 import shutil
 import tomllib
@@ -9,10 +10,12 @@ from importlib.resources import files
 from pathlib import Path
 
 from groundmt import progress
+from groundmt.data.files import replacing
 from groundmt.errors import DataError, InputError
 
 MIRROR_VARIABLE = "GROUNDMT_DATA"
 _GITHUB = "https://raw.githubusercontent.com"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,11 @@ def get(name: str) -> Path:
     folder = Path(pooch.os_cache("groundmt"), name)
     with progress.step(f"Fetching {name}", len(data_files)) as advance:
         for file in data_files:
-            _fetch(file, folder / file.name)
+            path = folder / file.name
+            if not (path.is_file() and pooch.file_hash(path) == file.sha256):
+                # pooch's own temporary file would outlive a kill.
+                with replacing(path) as scratch:
+                    _fetch(file, scratch)
             advance(1)
     return folder
 
@@ -78,10 +85,11 @@ def _fetch(file: DataFile, path: Path) -> None:
     base = os.environ.get(MIRROR_VARIABLE) or _GITHUB
     origin = f"{base.rstrip('/')}/{file.address}"
     downloader = None if base.startswith(("http://", "https://")) else _copy
-    path.parent.mkdir(parents=True, exist_ok=True)
     try:
         pooch.retrieve(origin, file.sha256, path.name, path.parent, downloader=downloader)
     except OSError as error:
+        if error.errno in _NO_ROOM:
+            raise OSError(error.errno, error.strerror, str(path)) from None
         raise DataError(
             f"cannot fetch {origin} ({_reason(error)}). Check the connection, or set "
             f"{MIRROR_VARIABLE} to a folder or base URL that holds the files as "
