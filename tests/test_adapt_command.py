@@ -126,6 +126,7 @@ def test_rampion_needs_no_task(adapt, tmp_path):
         (f"{TASK} --answers json --parser model", "not a parser"),
         (f"{TASK} --answers json --out parser", "choose a new or empty folder"),
         ("--task people", "human, module:function"),
+        ("--task mine.py:approves", "with no .py"),
         ("--task json:loads", "failed 10 times in a row; last with TypeError"),
         ("--task human --cache out/answers", "keep the cache outside it"),
         (f"{TASK} --answers json --epochs 0", "at least 1"),

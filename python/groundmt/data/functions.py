@@ -19,6 +19,8 @@ def load_function(name: str, folder: Path | None = None) -> Callable[..., Any]:
     try:
         function: Callable[..., Any] = pkgutil.resolve_name(name)
     except Exception as error:
+        if name.partition(":")[0].endswith(".py"):
+            raise InputError(f"expected module:function, with no .py, not {name!r}") from error
         raise InputError(f"cannot import {name}: {type(error).__name__}: {error}") from error
     if not callable(function):
         raise InputError(f"{name} is a {type(function).__name__}, not a function")
