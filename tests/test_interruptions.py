@@ -1,6 +1,7 @@
 """Kills, Ctrl-C and a full disk, while a model is trained, tuned, saved or used."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import groundmt as gmt
 from groundmt.cli.app import app
 from groundmt.concurrency import map_jobs
 from groundmt.data import checkpoints
+from groundmt.data.scratch import scratch_root
 from test_model_kinds import SENTENCES, english, german, pcfg, trained
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
@@ -147,6 +149,17 @@ def test_a_save_that_is_killed_at_any_moment_leaves_a_whole_model(tmp_path):
     assert printed.count("a run was killed") == 1
 
 
+def test_a_parser_that_was_killed_as_it_replaced_itself_is_put_back(cli, tmp_path):
+    parser = tmp_path / "parser"
+    scratch = scratch_root(parser) / "groundmt-killed"
+    shutil.copytree(Path(__file__).parent / "stored/grammar-parser", scratch / "old")
+    (scratch / "new").mkdir()
+    (empty := tmp_path / "empty").touch()
+    files = ["--questions", empty, "--database", empty, "--out", parser]
+    cli("parser", "adapt", parser, *files, status=2)
+    assert isinstance(gmt.load_parser(parser), gmt.Parser)
+
+
 def test_of_two_runs_that_write_one_folder_the_last_to_finish_wins(tmp_path):
     with gmt.translation.storage.MODEL_FOLDER.writing(tmp_path / "m", {}) as scratch:
         (scratch / "early").touch()
@@ -158,19 +171,47 @@ def test_of_two_runs_that_write_one_folder_the_last_to_finish_wins(tmp_path):
 @posix
 @pytest.mark.parametrize("limit", [10, 5000])
 def test_a_full_disk_is_named_and_leaves_the_earlier_model(files, limit):
+    before, listed = contents("model"), here()
+    assert "model" in error_on_full_disk(
+        "train --source en --target de --no-tune --out model", limit
+    )
+    assert (contents("model"), here()) == (before, listed)
+
+
+@posix
+def test_a_full_disk_is_named_while_verdicts_are_kept(files):
+    command = "adapt model --source en --task operator:eq --out adapted"
+    assert ".adapted.groundmt-unfinished" in error_on_full_disk(command, 10)
+
+
+def error_on_full_disk(command, limit):
     import resource
 
-    before, listed = contents("model"), here()
-    command = "-m groundmt train --source en --target de --no-tune --out model"
     result = subprocess.run(
-        [sys.executable, "-B", *command.split()],
+        [sys.executable, "-B", "-m", "groundmt", *command.split()],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
         capture_output=True,
         text=True,
     )
-    assert result.returncode == 2
-    assert result.stderr.endswith(": File too large\n") and "model" in result.stderr
-    assert (contents("model"), here()) == (before, listed)
+    assert result.returncode == 2 and result.stderr.endswith(": File too large\n")
+    return result.stderr
+
+
+def test_a_read_only_output_is_refused_before_the_work(files, monkeypatch):
+    # The superuser may write whatever the mode says.
+    monkeypatch.setattr(os, "access", lambda path, _: Path(path).name != "model")
+    with pytest.raises(gmt.InputError, match="model is read-only"):
+        gmt.translation.storage.MODEL_FOLDER.check_free("model")
+
+
+def test_a_changed_number_in_a_manifest_is_found_but_other_line_ends_are_not(tmp_path):
+    gmt.Reranker({"Score": 1}, {"Score": 0.25}, word_features=False).save(tmp_path)
+    manifest = tmp_path / "groundmt.json"
+    manifest.write_text(manifest.read_text(), newline="\r\n")
+    assert gmt.load_reranker(tmp_path).scales == {"Score": 0.25}
+    manifest.write_text(manifest.read_text().replace("0.25", "0.65"))
+    with pytest.raises(gmt.ModelError, match=r"groundmt\.json has been changed"):
+        gmt.load_reranker(tmp_path)
 
 
 def slow_decoder(search):

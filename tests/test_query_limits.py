@@ -71,6 +71,7 @@ def test_half_an_emoji_in_a_file_is_found_before_any_report_is_written(tmp_path)
 def test_a_parsers_memory_holds_only_queries(parser, tmp_path):
     parser.save(tmp_path)
     manifest = json.loads((tmp_path / "groundmt.json").read_text())
+    del manifest["checksum"]
     (tmp_path / "groundmt.json").write_text(json.dumps(manifest | {"memory": {"a": 1}}))
     with pytest.raises(gmt.ModelError, match="damaged"):
         gmt.load_parser(tmp_path)

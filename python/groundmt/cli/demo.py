@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,6 @@ def command(out: Path | None, seed: int, threads: int | None) -> None:
     Example: groundmt demo --out demo
     """
     # Windows cannot delete the models while they are mapped.
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        click.echo(run_experiment("demo", out or scratch, seed=seed, threads=threads))
+    with nullcontext(out) if out else TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        click.echo(run_experiment("demo", folder, seed=seed, threads=threads))
     click.echo(DEMO_NOTICE)

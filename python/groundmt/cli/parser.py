@@ -95,7 +95,8 @@ def train(
 
 
 @command.command()
-@click.argument("folder", metavar="PARSER", type=options.input_folder)
+# `--out` may first have to put the folder back, if a run was killed as it replaced it.
+@click.argument("folder", metavar="PARSER", type=click.Path(path_type=Path))
 @click.option(
     "--questions",
     type=options.input_file,

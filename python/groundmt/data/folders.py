@@ -14,6 +14,7 @@ from groundmt.data.swapping import displaced, swapping_in, undo_unfinished_swap
 from groundmt.errors import InputError, ModelError
 
 MANIFEST = "groundmt.json"
+_OWN_CHECKSUM = "checksum"
 
 # File managers leave these in any folder that they show.
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -32,8 +33,8 @@ class FolderFormat:
         If a killed run had moved the earlier folder aside, it is put back.
         """
         path = Path(path)
-        real = path.resolve()
         check_writable(path)
+        real = path.resolve()
         undo_unfinished_swap(real)
         if not path.exists():
             return
@@ -45,6 +46,8 @@ class FolderFormat:
                 f"{path} is the current folder or a mount point, and cannot be replaced; "
                 f"choose a folder such as {path / 'model'}"
             )
+        if not os.access(path, os.W_OK):
+            raise InputError(f"{path} is read-only; choose another name for the {self.kind}")
         present = {entry.name for entry in path.iterdir()} - _LITTER
         try:
             ours = {MANIFEST, *self._manifest(path)["files"]} if MANIFEST in present else set()
@@ -73,6 +76,8 @@ class FolderFormat:
                     "checksums": {file.name: zlib.crc32(file.read_bytes()) for file in checked},
                     **settings,
                 }
+                if MANIFEST not in self.unchecked:
+                    manifest[_OWN_CHECKSUM] = _checksum_of(manifest)
                 text = json.dumps(manifest, indent=2, ensure_ascii=False)
                 write_text(new / MANIFEST, [text, "\n"])
         except OSError as error:
@@ -119,7 +124,15 @@ class FolderFormat:
         return f"{path} is not a {self.kind}: it has no {MANIFEST}"
 
 
+def _checksum_of(manifest: Mapping[str, Any]) -> int:
+    """Of its values, so that other line ends or spacing do not matter."""
+    values = {key: value for key, value in manifest.items() if key != _OWN_CHECKSUM}
+    return zlib.crc32(json.dumps(values).encode())
+
+
 def _check_files(folder: Path, manifest: Mapping[str, Any]) -> None:
+    if _OWN_CHECKSUM in manifest and manifest[_OWN_CHECKSUM] != _checksum_of(manifest):
+        raise InputError(f"{MANIFEST} has been changed")
     checksums = manifest.get("checksums", {})
     if unlisted := sorted(checksums.keys() - manifest["files"]):
         raise InputError(f"{MANIFEST} has a checksum for {unlisted[0]}, but does not list it")

@@ -30,5 +30,9 @@ class Receipts:
     def write(self, key: str, verdicts: Mapping[str, Verdict]) -> None:
         line = json.dumps([key, {t: encoded(v) for t, v in verdicts.items()}])
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        with self._path.open("a", encoding="ascii") as file:
-            file.write(f"\n{line}")
+        try:
+            with self._path.open("a", encoding="ascii") as file:
+                file.write(f"\n{line}")
+        except OSError as error:
+            # A full disk names no file.
+            raise OSError(error.errno, error.strerror, str(self._path)) from None

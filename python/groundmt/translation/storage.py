@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from groundmt.data.files import PathLike, iter_lines, read_text, write_lines, write_text
-from groundmt.data.folders import FolderFormat
+from groundmt.data.folders import MANIFEST, FolderFormat
 from groundmt.data.tokenizer import Tokenizer
 from groundmt.errors import InputError, ModelError
 from groundmt.translation.decoder import Decoder, SearchSettings
@@ -34,7 +34,9 @@ _RESTORATION = "restoration.json"
 # Users may edit the weights, so these lines show a cut where a checksum cannot.
 _FIRST_LINE, _LAST_LINE = "# The weights may be edited, but keep the last line.", "# End."
 
-MODEL_FOLDER = FolderFormat("translation model", 1, unchecked=("*.bin", "*.index", _WEIGHTS))
+MODEL_FOLDER = FolderFormat(
+    "translation model", 1, unchecked=("*.bin", "*.index", _WEIGHTS, MANIFEST)
+)
 
 # Where each mapped part came from. An adapted model links to these files and so takes no space.
 _origins: WeakKeyDictionary[object, tuple[Path, os.stat_result]] = WeakKeyDictionary()
