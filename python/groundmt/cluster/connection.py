@@ -15,7 +15,7 @@ from typing import Any
 
 from distributed import Client, Future, KilledWorker, Scheduler
 from distributed.client import AllExit
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from groundmt.cluster.jobs import run_job
 from groundmt.cluster.parcels import Held, pack
