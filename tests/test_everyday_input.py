@@ -185,3 +185,21 @@ def test_an_experiment_takes_numpys_seed_and_a_list_of_systems():
 def test_an_output_that_links_to_itself_gets_a_message(cli):
     Path("loop").symlink_to("loop")
     assert cli("lm", "train", "--out", "loop", input="a\n", status=2).stderr.count("loop") == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    ("ending", "status", "message"),
+    [
+        ("<&-", 0, b""),
+        ("< rules >&-", 0, b""),
+        (r"""--goal "$(printf '\377')" < rules""", 2, b"is not UTF-8 text\n"),
+    ],
+)
+def test_closed_streams_and_undecodable_options_give_no_traceback(ending, status, message):
+    Path("rules").write_text("[X] ||| a ||| b ||| F=1\n")
+    Path("weights").write_text("F 1\n")
+    script = f'"$0" -m groundmt decode --grammar rules --weights weights {ending}'
+    result = subprocess.run(["sh", "-c", script, sys.executable], capture_output=True)
+    assert result.returncode == status and result.stderr.endswith(message)
+    assert b"Traceback" not in result.stderr

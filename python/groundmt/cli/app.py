@@ -1,9 +1,11 @@
 """The `groundmt` command."""
 
 import logging
+import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 import click
 
@@ -59,12 +61,15 @@ def app() -> None:
 
 def main() -> None:
     logging.basicConfig(format="groundmt: %(message)s")
+    # Python has None for a stream that the shell has closed.
+    sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
     # A file's name is printed as it was given, even if the locale cannot decode it.
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")  # type: ignore[union-attr]
     try:
         with progress.showing(terminal_display):
             app(prog_name="groundmt")
-    except (GroundmtError, OSError) as error:
+    except (GroundmtError, OSError, UnicodeEncodeError) as error:
         click.echo(f"groundmt: {_describe(error)}", err=True)
         # On a full disk, the interpreter's own last flush would fail again.
         with suppress(OSError):
@@ -75,4 +80,6 @@ def main() -> None:
 def _describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, UnicodeEncodeError):
+        return f"{error.object!a:.60} is not UTF-8 text"
     return str(error)
