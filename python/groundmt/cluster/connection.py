@@ -37,6 +37,7 @@ warnings.filterwarnings("ignore", "Sending large graph", module="distributed")
 # dask logs tracebacks of its attempt to reconnect to a lost scheduler, and of a wait for a result
 # that was cancelled. The caller gets an exception of its own in both cases.
 logging.getLogger("distributed.client").addFilter(_without(asyncio.CancelledError, CommClosedError))
+logging.getLogger("distributed.batched").addFilter(_without(CommClosedError))
 logging.getLogger("asyncio").addFilter(_without(AllExit))
 
 _log = logging.getLogger(__name__)
