@@ -95,8 +95,7 @@ def train(
 
 
 @command.command()
-# `--out` may first have to put the folder back, if a run was killed as it replaced it.
-@click.argument("folder", metavar="PARSER", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="PARSER", type=options.input_folder)
 @click.option(
     "--questions",
     type=options.input_file,
