@@ -193,7 +193,7 @@ def test_an_output_that_links_to_itself_gets_a_message(cli):
     [
         ("<&-", 0, b""),
         ("< rules >&-", 0, b""),
-        (r"""--goal "$(printf '\377')" < rules""", 2, b"is not UTF-8 text\n"),
+        (r"""--goal "$(printf '\377')" < rules""", 2, b"which is no text\n"),
     ],
 )
 def test_closed_streams_and_undecodable_options_give_no_traceback(ending, status, message):
@@ -203,3 +203,11 @@ def test_closed_streams_and_undecodable_options_give_no_traceback(ending, status
     result = subprocess.run(["sh", "-c", script, sys.executable], capture_output=True)
     assert result.returncode == status and result.stderr.endswith(message)
     assert b"Traceback" not in result.stderr
+
+
+def test_a_compressed_output_has_the_same_bytes_in_every_run(cli):
+    sources, targets = (side[:200] for side in vars(gmt.load_demo_corpus()).values())
+    gmt.Extractor(sources, targets, gmt.align(sources, targets)).rules_for(sources).save("rules")
+    for run in range(4):
+        cli("grammar", "convert", "rules", f"{run}.gz")
+    assert len({path.read_bytes() for path in Path().glob("*.gz")}) == 1

@@ -203,9 +203,14 @@ def _blamed_on(path: Path, scratch_prefix: Path) -> Iterator[None]:
         raise
 
 
+def create_text(scratch: Path) -> IO[str]:
+    """Open a path from `replacing` for UTF-8 text, compressed if the name says so."""
+    # Below level 3, gzip is ISA-L's, whose bytes differ from run to run.
+    return xopen(scratch, "wt", compresslevel=3, newline="\n", threads=0)
+
+
 def write_text(path: PathLike, pieces: Iterable[str]) -> None:
-    """Write UTF-8 text atomically, compressed if the name says so."""
-    with replacing(path) as scratch, xopen(scratch, "wt", newline="\n", threads=0) as file:
+    with replacing(path) as scratch, create_text(scratch) as file:
         file.writelines(pieces)
 
 

@@ -5,10 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
-from xopen import xopen
-
 from groundmt._native import grammar as _native
-from groundmt.data.files import PathLike, open_blocks, replacing
+from groundmt.data.files import PathLike, create_text, open_blocks, replacing
 from groundmt.errors import InputError, naming
 from groundmt.translation.extraction import Extractor
 from groundmt.translation.grammar import GROUPS_PER_WRITE, Grammar
@@ -65,10 +63,7 @@ def write_phrase_table(
     with ExitStack() as stack:
         # Neither old table is replaced until both new ones are written and closed.
         scratches = {table: stack.enter_context(replacing(to)) for table, to in tables.items()}
-        files = {
-            table: stack.enter_context(xopen(to, "wt", newline="\n", threads=0))
-            for table, to in scratches.items()
-        }
+        files = {table: stack.enter_context(create_text(to)) for table, to in scratches.items()}
         for part in parts:
             for table, file in files.items():
                 file.writelines(table_lines(part, table, escapes=escapes, threads=threads))

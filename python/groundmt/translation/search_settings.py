@@ -4,7 +4,8 @@ from dataclasses import dataclass, fields
 
 from groundmt import _native
 from groundmt.data.arguments import plain
-from groundmt.errors import InputError
+from groundmt.data.tokenizer import checked_sentence
+from groundmt.errors import InputError, naming
 
 SEARCHES = ("chart", "stacks", "tree")
 MAX_REORDERING = _native.decoder.MAX_REORDERING
@@ -48,6 +49,8 @@ class SearchSettings:
         for field in fields(self):
             if field.type is bool and not isinstance(value := getattr(self, field.name), bool):
                 raise InputError(f"{field.name} must be True or False, not {value!r}")
+        with naming("goal"):
+            checked_sentence(self.goal)
         for name in "pop_limit", "table_limit", "label_limit":
             if getattr(self, name) is not None:
                 self._check(name, 1, _LARGEST)
