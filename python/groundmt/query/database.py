@@ -67,6 +67,7 @@ class Database:
         names = {value for value in values if isinstance(value, str)}
         return (*sorted(values - names), *sorted(names))
 
+    @without_garbage_collection()
     def entities(self) -> list[tuple[str, str]]:
         """Each name as a user would type it, with its FunQL term: `austin`, `cityid(austin, _)`."""
         named = {(name, term) for term, name in self._words("called", " ")}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
+from groundmt.data.garbage import without_garbage_collection
 from groundmt.query.limits import QueryError
 from groundmt.query.terms import Term
 
@@ -33,18 +34,20 @@ class Relation:
         """The rows, by their values in some columns."""
         if columns not in self._indexes:
             index: dict[Row, list[Row]] = {}
-            for row in self.rows:
-                index.setdefault(tuple([row[column] for column in columns]), []).append(row)
+            with without_garbage_collection():
+                for row in self.rows:
+                    index.setdefault(tuple([row[column] for column in columns]), []).append(row)
             self._indexes[columns] = index
         return self._indexes[columns]
 
     def links(self, start: int) -> Mapping[Term, Set[Term]]:
         """For two columns: each value of column `start`, and the values that it is paired with."""
         if start not in self._links:
-            self._links[start] = {
-                key[0]: frozenset([row[1 - start] for row in rows])
-                for key, rows in self.index((start,)).items()
-            }
+            with without_garbage_collection():
+                self._links[start] = {
+                    key[0]: frozenset([row[1 - start] for row in rows])
+                    for key, rows in self.index((start,)).items()
+                }
         return self._links[start]
 
     @cached_property

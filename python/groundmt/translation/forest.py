@@ -8,6 +8,7 @@ from math import inf
 from typing import Literal, NamedTuple, Self
 
 from groundmt import _native
+from groundmt.data.garbage import without_garbage_collection
 from groundmt.errors import InputError
 from groundmt.translation.grammar import Gap
 from groundmt.translation.kbest import MAX_K, KBest, Translation
@@ -67,6 +68,7 @@ class Forest:
         return forest
 
     @property
+    @without_garbage_collection()
     def edges(self) -> list[Edge]:
         return [
             Edge(
