@@ -211,3 +211,8 @@ def test_a_compressed_output_has_the_same_bytes_in_every_run(cli):
     for run in range(4):
         cli("grammar", "convert", "rules", f"{run}.gz")
     assert len({path.read_bytes() for path in Path().glob("*.gz")}) == 1
+
+
+def test_a_compressed_glossary_needs_no_header_either():
+    files.write_lines("terms.tsv.gz", ["Haus\thome", "Buch\tvolume"])
+    assert gmt.read_glossary("terms.tsv.gz") == [("Haus", "home"), ("Buch", "volume")]

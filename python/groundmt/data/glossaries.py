@@ -4,11 +4,10 @@ import csv
 import io
 import logging
 import re
-from pathlib import Path
 
-from groundmt.data.files import PathLike, read_text
-from groundmt.data.tables import column_name, read_table
-from groundmt.errors import InputError
+from groundmt.data.files import PathLike
+from groundmt.data.tables import column_name, parse_table, table_text
+from groundmt.errors import InputError, naming
 
 _TERM = ("term", "source")
 _TRANSLATION = ("translation", "target")
@@ -24,27 +23,26 @@ def read_glossary(path: PathLike) -> Pairs:
 
     A file with just two columns, in that order, needs no header row.
     """
-    if pairs := _without_header(Path(path)):
+    if pairs := _without_header(text := table_text(path)):
         _log.warning("%s has no header row, so its first term is %r → %r", path, *pairs[0])
         return pairs
-    for line, row in read_table(path, _TERM, _TERM + _TRANSLATION).rows:
+    with naming(path):
+        rows = parse_table(text, _TERM, _TERM + _TRANSLATION).rows
+    for line, row in rows:
         # A column named `source` beside `term` says where the term comes from.
         cells = [next((row[n] for n in names if n in row), None) for names in (_TERM, _TRANSLATION)]
         match cells:
             case [str(term), str(translation)]:
-                pairs.append((term, translation))
+                pairs.append((term.strip(), translation.strip()))
             case _:
                 missing = "translation" if isinstance(cells[0], str) else "term"
                 raise InputError(f"{path}: line {line}: expected text in the column {missing}")
     return pairs
 
 
-def _without_header(path: Path) -> Pairs:
+def _without_header(text: str) -> Pairs:
     """Empty unless one separator alone cuts every row in two, and no row looks like a header."""
-    # A pipe cannot be read twice.
-    if not path.is_file() or path.suffix.lower() not in ("", ".csv", ".tsv", ".txt"):
-        return []
-    if (text := read_text(path)).lstrip().startswith(("{", "[")):
+    if text.lstrip().startswith(("{", "[")):
         return []
     separators = "\t" if "\t" in text else ";,|"
     readings = list(filter(None, (_in_two_columns(text, separator) for separator in separators)))
@@ -56,7 +54,7 @@ def _without_header(path: Path) -> Pairs:
 
 
 def _in_two_columns(text: str, separator: str) -> Pairs:
-    lines = io.StringIO(text, newline=None)
+    lines = io.StringIO(text)
     pairs = []
     try:
         for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):

@@ -12,7 +12,7 @@ from typing import Any
 from groundmt.data.files import PathLike
 from groundmt.data.garbage import without_garbage_collection
 from groundmt.data.numbers import readings
-from groundmt.data.tables import Table, column_name, read_table
+from groundmt.data.tables import Table, column_name, parse_table, table_text
 from groundmt.errors import InputError, naming
 
 COLUMNS = {
@@ -64,9 +64,10 @@ def read_questions(
         else [n for n in names if n not in renamed.values()]
         for field, names in COLUMNS.items()
     }
-    # A lone "Questions" is more likely a title than a header.
-    table = read_table(path, headings["source"][:2], [n for ns in headings.values() for n in ns])
+    text, known = table_text(path), [name for names in headings.values() for name in names]
     with naming(path):
+        # A lone "Questions" is more likely a title than a header.
+        table = parse_table(text, headings["source"][:2], known)
         if not table.rows:
             raise InputError("expected questions, found none")
         chosen = _choose_columns(table, headings, renamed, path)

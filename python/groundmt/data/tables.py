@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from groundmt.data.files import PathLike, read_text
-from groundmt.errors import InputError, naming
+from groundmt.errors import InputError
 
 _SEPARATORS = "\t;,|"
 _MAX_TITLE_ROWS = 50
@@ -33,18 +33,20 @@ def column_name(heading: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", heading).casefold().split())
 
 
-def read_table(path: PathLike, required: Collection[str], known: Collection[str]) -> Table:
-    """The header is the row that has most of the `known` names: two, or a `required` one."""
+def table_text(path: PathLike) -> str:
     if Path(path).suffix.lower() in _WORKBOOKS:
         raise InputError(f"{path}: expected CSV, TSV or JSON Lines; save the sheet as CSV UTF-8")
     text = re.sub(r"\r\n?", "\n", read_text(path))
     # Tables that were copied from a chat or a page often keep their code fence.
-    text = re.sub(r"\A\s*?```\w*$|^```\s*\Z", "", text, flags=re.MULTILINE)
-    with naming(path):
-        if re.match(r"\s*(\[\s*)?{", text):
-            return Table(None, [(line, cells) for line, cells in _json_rows(text) if cells])
-        separator, line = _find_header(text, required, known)
-        return Table(separator, list(_separated_rows(text, separator, line)))
+    return re.sub(r"\A\s*?```\w*$|^```\s*\Z", "", text, flags=re.MULTILINE)
+
+
+def parse_table(text: str, required: Collection[str], known: Collection[str]) -> Table:
+    """The header is the row that has most of the `known` names: two, or a `required` one."""
+    if re.match(r"\s*(\[\s*)?{", text):
+        return Table(None, [(line, cells) for line, cells in _json_rows(text) if cells])
+    separator, line = _find_header(text, required, known)
+    return Table(separator, list(_separated_rows(text, separator, line)))
 
 
 def _json_rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
