@@ -31,9 +31,7 @@ def test_a_parser_gives_the_same_query(method):
     assert parser.parse("What is the capital of Dorn?") == "answer(capital(stateid(dorn)))"
 
 
-def test_a_reranker_makes_the_same_choice():
-    reranker, texts = (
-        gmt.load_reranker(STORED / "reranker"),
-        ["The river is far", "The lake is far"],
-    )
+@pytest.mark.parametrize("name", ["reranker", "reranker-with-checksum"])
+def test_a_reranker_makes_the_same_choice(name):
+    reranker, texts = gmt.load_reranker(STORED / name), ["The river is far", "The lake is far"]
     assert reranker.best(["Der See ist so fern!"], [texts]) == ["The lake is far"]
