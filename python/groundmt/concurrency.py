@@ -3,15 +3,15 @@
 import os
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from typing import TypeVar
+from concurrent.futures import FIRST_COMPLETED, FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
 
 from groundmt import progress
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-SECONDS_BETWEEN_CHECKS = 0.1
+_SECONDS_BETWEEN_CHECKS = 0.1
 
 
 def map_jobs(
@@ -25,7 +25,7 @@ def map_jobs(
             futures = [pool.submit(job, item) for item in items]
             pending = set(futures)
             while pending:
-                done, pending = wait(pending, SECONDS_BETWEEN_CHECKS, FIRST_EXCEPTION)
+                done, pending = wait(pending, _SECONDS_BETWEEN_CHECKS, FIRST_EXCEPTION)
                 for future in done:
                     future.result()
                 # This call may itself be one of the jobs of another.
@@ -34,3 +34,10 @@ def map_jobs(
             stop.set()
             pool.shutdown(cancel_futures=True)
     return [future.result() for future in futures]
+
+
+def wait_for(*futures: Future[Any]) -> Future[Any]:
+    """The first of those that are done, unless this thread's job is cancelled before any is."""
+    while not wait(futures, _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED).done:
+        progress.check_cancelled()
+    return next(future for future in futures if future.done())

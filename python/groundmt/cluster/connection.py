@@ -19,8 +19,9 @@ from distributed.comm.core import CommClosedError
 
 from groundmt.cluster.jobs import run_job
 from groundmt.cluster.parcels import Held, pack
-from groundmt.cluster.questions import Desk, in_background, wait_for
+from groundmt.cluster.questions import Desk, in_background
 from groundmt.cluster.workers import Answer, ClusterError, Outcome
+from groundmt.concurrency import wait_for
 
 _SECONDS_TO_CONNECT = 10
 _JOBS_PER_THREAD = 4

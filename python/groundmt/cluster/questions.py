@@ -5,15 +5,14 @@
 import asyncio
 import pickle
 from collections.abc import Coroutine, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from typing import Any
 
 from distributed import Client, Queue, get_client
 
-from groundmt import progress
 from groundmt.cluster.workers import Answer
-from groundmt.concurrency import SECONDS_BETWEEN_CHECKS
+from groundmt.concurrency import wait_for
 
 
 class Desk:
@@ -48,13 +47,6 @@ def asking(desk_name: str) -> Iterator[Answer]:
             return pickle.loads(wait_for(_next_in(answers)).result())
 
         yield ask
-
-
-def wait_for(*futures: Future[Any]) -> Future[Any]:
-    """The first of those that are done, unless this thread's job is cancelled before any is."""
-    while not wait(futures, SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED).done:
-        progress.check_cancelled()
-    return next(future for future in futures if future.done())
 
 
 def in_background(client: Client, call: Coroutine[Any, Any, Any]) -> Future[Any]:

@@ -7,12 +7,12 @@ import subprocess
 import sys
 import threading
 import weakref
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from groundmt import progress
+from groundmt.concurrency import wait_for
 from groundmt.data.files import PathLike, starts_with
 from groundmt.errors import InputError
 from groundmt.query.answers import Answer, Ordered, Value, in_standard_order
@@ -24,7 +24,6 @@ MAX_ROWS = 100_000
 MEGABYTES = 256
 
 _LONGEST_WAIT = 86_400
-_SECONDS_BETWEEN_CHECKS = 0.1
 _TOKEN = re.compile(
     r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|[\w$]+|.""", re.S
 )
@@ -106,10 +105,7 @@ class _Worker:
         marshal.dump(str(query), requests)
         requests.flush()
         # Ctrl-C interrupts a read in the main thread only.
-        reply = self._listener.submit(marshal.load, replies)
-        while not wait([reply], _SECONDS_BETWEEN_CHECKS).done:
-            progress.check_cancelled()
-        return reply.result()
+        return wait_for(self._listener.submit(marshal.load, replies)).result()
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

@@ -8,7 +8,7 @@ from itertools import compress
 from typing import Any
 from urllib.parse import quote, unquote
 
-from groundmt.data.arguments import plain
+from groundmt.data.arguments import checked_kind, plain
 from groundmt.errors import InputError
 from groundmt.learning.feedback import Example
 from groundmt.learning.judge import AnyFeedback, Judge
@@ -47,8 +47,7 @@ def adapt_parser(
     `settings` are `LearningSettings`' fields, of which `epochs`, `k` and `trust` matter most.
     """
     seed = plain(seed)
-    if not isinstance(parser, Parser):
-        raise InputError(f"expected a parser from train_parser or load_parser, not {parser!r:.60}")
+    checked_kind(parser, Parser, "a parser from train_parser or load_parser")
     algorithm = find_learner(learner)
     algorithm.check_feedback(feedback)
     _check_takes_queries(feedback)

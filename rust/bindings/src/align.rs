@@ -23,14 +23,14 @@ fn align_corpora(
 #[pyfunction]
 fn parse_bitext(blocks: &Bound<'_, PyAny>, threads: Option<i64>) -> PyResult<(Corpus, Corpus)> {
     let mut reader = BitextReader::default();
-    read_blocks_on(threads, blocks, |text| reader.read(text))?;
+    read_blocks_on(threads, blocks, |text, _| reader.read(text))?;
     Ok(reader.finish().map(Corpus).into())
 }
 
 #[pyfunction]
 fn parse_alignments(blocks: &Bound<'_, PyAny>, threads: Option<i64>) -> PyResult<Alignments> {
     let mut reader = LinkReader::default();
-    read_blocks_on(threads, blocks, |text| reader.read(text))?;
+    read_blocks_on(threads, blocks, |text, _| reader.read(text))?;
     Ok(Alignments(reader.finish()))
 }
 

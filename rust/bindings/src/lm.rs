@@ -5,7 +5,7 @@ use groundmt_lm::{ArpaReader, Fragment, LanguageModel as Model};
 use pyo3::prelude::*;
 
 use crate::runtime::run;
-use crate::text::{Corpus, decode, for_each_block};
+use crate::text::{Corpus, decode, for_each_block, read_blocks_on};
 
 /// A fragment's left and right states.
 type States = (u32, u32);
@@ -46,9 +46,7 @@ impl LanguageModel {
     #[staticmethod]
     fn from_arpa(pieces: &Bound<'_, PyAny>, threads: Option<i64>) -> PyResult<Self> {
         let mut reader = ArpaReader::default();
-        for_each_block(pieces, |text| {
-            run(pieces.py(), threads, |interrupt| reader.read(text, interrupt))
-        })?;
+        read_blocks_on(threads, pieces, |text, interrupt| reader.read(text, interrupt))?;
         Ok(Self(run(pieces.py(), threads, |interrupt| reader.finish(interrupt))?.into()))
     }
 

@@ -88,9 +88,9 @@ pub fn read_blocks(
 pub fn read_blocks_on(
     threads: Option<i64>,
     blocks: &Bound<'_, PyAny>,
-    mut read: impl FnMut(&str) -> groundmt_text::Result<()> + Send,
+    mut read: impl FnMut(&str, &groundmt_text::Interrupt) -> groundmt_text::Result<()> + Send,
 ) -> PyResult<()> {
-    for_each_block(blocks, |text| run(blocks.py(), threads, |_| read(text)))
+    for_each_block(blocks, |text| run(blocks.py(), threads, |interrupt| read(text, interrupt)))
 }
 
 pub fn for_each_block(
